@@ -33,7 +33,7 @@ pub(crate) fn apply(case: &Case, mut findings: Vec<Finding>) -> Vec<Finding> {
     for candidate in &winners {
         let clue = clues[candidate.rule.entry];
         let followers = case.clues().filter(|other| follows(clue, *other) && !claimed.contains(&other.index));
-        let same = known.iter().position(|finding| finding.summary == candidate.rule.finding.summary);
+        let same = known.iter().position(|finding| finding.reads_like(&candidate.rule.finding));
         let finding = same.map_or_else(|| finding_of(case, candidate), |index| known.remove(index));
         known.push(finding.explaining([clue]).causing(followers));
     }

@@ -4,7 +4,7 @@ pub mod input;
 pub mod pack;
 pub mod since;
 
-use buildwhy_model::Log;
+use buildwhy_model::{Log, WorkLimit};
 use buildwhy_project::world::World;
 use buildwhy_report::Report;
 
@@ -24,5 +24,19 @@ pub fn report(log: &Log, world: &World) -> Report {
             .notes
             .push(format!("{} lines look like very many before them, and were only counted.", log.unread_lines));
     }
+    report.notes.extend(log.work_limits.iter().map(limit_note));
     Report { environment: environment.facts, ..report }
+}
+
+fn limit_note(WorkLimit { line, rule, most }: &WorkLimit) -> String {
+    match rule {
+        Some(rule) => format!(
+            "The added rule {rule} was not tried from line {line} on: it reached its limit of {most} lines read around \
+             its messages. Make its `message` rarer, or its `within` smaller."
+        ),
+        None => format!(
+            "The added rules were not tried from line {line} on: together they reached their limit of {most} lines \
+             read. Give fewer rules, or make their messages rarer."
+        ),
+    }
 }

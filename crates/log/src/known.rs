@@ -5,7 +5,7 @@ use buildwhy_rules::{Hit, Matcher, Rules};
 use crate::line::Line;
 use crate::producers::{Found, Said};
 use crate::window::Window;
-use crate::{Entry, Event, RuleMatch, Standing};
+use crate::{Event, Log, Standing};
 
 /// The most lines of one message that are joined.
 const LONGEST_BLOCK: usize = 60;
@@ -47,9 +47,9 @@ impl Known {
                 Some(line.joined(&block.collect::<Vec<_>>()))
             }
         };
-        let mut hits = whole.as_ref().map_or(Vec::new(), |whole| self.0.read(&whole.text, &surroundings));
+        let mut hits = whole.as_ref().map_or(Vec::new(), |whole| self.0.read(&whole.text, line.number, &surroundings));
         if hits.is_empty() && further_lines == 0 {
-            hits = self.0.read(&line.text, &surroundings);
+            hits = self.0.read(&line.text, line.number, &surroundings);
         }
         if hits.is_empty() {
             return None;
@@ -87,8 +87,13 @@ impl Known {
         hits.into_iter().for_each(|hit| self.0.keep(hit, Place { line: line.number, event: event.clone() }));
     }
 
-    pub fn finish(self, entries: &[Entry]) -> Vec<RuleMatch> {
-        self.0.finish(|place| entries.iter().rposition(|entry| entry.line <= place.line && entry.event == place.event))
+    pub fn finish(mut self, log: Log) -> Log {
+        let work_limits = std::mem::take(&mut self.0.limits);
+        let entry_at = |place: &Place| {
+            log.entries.iter().rposition(|entry| entry.line <= place.line && entry.event == place.event)
+        };
+        let matches = self.0.finish(entry_at);
+        Log { matches, work_limits, ..log }
     }
 }
 

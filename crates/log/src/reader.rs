@@ -112,6 +112,6 @@ impl Reader {
         let lines = end.number - 1;
         standing::weigh(&mut self.steps, lines);
         let log = self.steps.into_log(self.environment, lines);
-        Log { unread_lines: self.flood.unread, matches: self.known.finish(&log.entries), ..log }
+        Log { unread_lines: self.flood.unread, ..self.known.finish(log) }
     }
 }

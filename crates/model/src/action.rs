@@ -10,6 +10,8 @@ pub struct Action {
     pub variables: BTreeMap<String, Option<String>>,
     /// Shell lines.
     pub setup: Vec<String>,
+    /// The lines of `setup` that write the build's own scripts. When one fails, its error is the build's.
+    pub generators: Vec<String>,
     /// The whole command, where it differs from the one that failed.
     pub command: Option<Vec<String>>,
     /// `setup` calls a package manager.

@@ -100,6 +100,15 @@ impl Finding {
         self.quote_start.and_then(|start| self.summary.get(..start)).unwrap_or(&self.summary)
     }
 
+    /// Whether a reader would take the two for one. Names that tell findings apart may stand only in the summary.
+    pub fn reads_like(&self, other: &Self) -> bool {
+        self.cause == other.cause && self.summary == other.summary
+    }
+
+    pub fn reworded(self, summary: &str) -> Self {
+        Self { summary: shorten(summary, MAX_SUMMARY), ..self }
+    }
+
     /// Ends a summary that would not otherwise show which error it is about with the log's own words.
     pub fn in_the_logs_words(mut self, quote: &str) -> Self {
         if self.quote_start.is_none() {

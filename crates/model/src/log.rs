@@ -1,6 +1,6 @@
 //! What reading a log yields.
 
-use crate::{Advice, Command, Environment, Event, Linker, RuleMatch};
+use crate::{Advice, Command, Environment, Event, Linker, RuleMatch, WorkLimit};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Log {
@@ -17,6 +17,8 @@ pub struct Log {
     pub shows_start: bool,
     /// Lines that came in a flood of like ones, and were only counted.
     pub unread_lines: u64,
+    /// Where rules that the user added were given up.
+    pub work_limits: Vec<WorkLimit>,
 }
 
 impl Log {
@@ -61,6 +63,12 @@ impl Entry {
             standing: Standing::Fatal,
             advice: None,
         }
+    }
+
+    /// Whether the line has this word, in any letter case. For names that come from the machine, which no producer
+    /// can know to look for.
+    pub fn mentions(&self, name: &str) -> bool {
+        self.quote.split(|c: char| !c.is_alphanumeric() && c != '_').any(|word| word.eq_ignore_ascii_case(name))
     }
 }
 

@@ -5,6 +5,12 @@ pub fn file_name(path: &str) -> &str {
     path.bytes().rposition(|byte| matches!(byte, b'/' | b'\\')).map_or(path, |end| &path[end + 1..])
 }
 
+/// The last component up to its first dot.
+pub fn stem(path: &str) -> &str {
+    let name = file_name(path);
+    name.split_once('.').map_or(name, |(stem, _)| stem)
+}
+
 /// Everything before the last component; empty for a bare name.
 pub fn parent(path: &str) -> &str {
     path.rfind(['/', '\\']).map_or("", |end| &path[..end])

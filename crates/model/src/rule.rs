@@ -20,6 +20,16 @@ pub struct RuleMatch {
     pub fixes: Vec<(Applies, Fix)>,
 }
 
+/// Added rules did all the work that one log may take, and match nothing from this line on.
+#[derive(Clone, Debug, PartialEq)]
+pub struct WorkLimit {
+    pub line: u64,
+    /// `None` for all of them together.
+    pub rule: Option<String>,
+    /// The limit, in lines read.
+    pub most: usize,
+}
+
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Applies {
     /// All of these must hold.

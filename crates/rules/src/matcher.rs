@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use buildwhy_model::RuleMatch;
+use buildwhy_model::{RuleMatch, WorkLimit};
 use rustc_hash::FxHashMap;
 
 use crate::anchors::Target;
@@ -31,6 +31,8 @@ pub struct Matcher<Place> {
     /// The rules whose anchors were seen.
     seen: FxHashMap<u32, Option<Seen<Place>>>,
     work: usize,
+    /// The first that one added rule reached, and that of them all.
+    pub limits: Vec<WorkLimit>,
     /// How many anchors were found and not wanted, and the count at which the search is next rid of such.
     unwanted: (usize, usize),
 }
@@ -57,7 +59,7 @@ pub struct Hit {
 
 impl<Place> Matcher<Place> {
     pub fn new(rules: Rules) -> Self {
-        Self { rules, seen: FxHashMap::default(), work: 0, unwanted: (0, UNWANTED_AT_FIRST) }
+        Self { rules, seen: FxHashMap::default(), work: 0, limits: Vec::new(), unwanted: (0, UNWANTED_AT_FIRST) }
     }
 
     /// Where, in `range` of the raw log, the next line worth [`Self::read`]ing has its anchor.
@@ -85,9 +87,9 @@ impl<Place> Matcher<Place> {
     }
 
     /// Notes what a line, without its colours and prefixes, tells the rules, and returns the messages in it.
-    pub fn read(&mut self, line: &str, surroundings: Surroundings) -> Vec<Hit> {
-        if self.work >= MOST_WORK {
-            self.rules.added = None;
+    pub fn read(&mut self, line: &str, line_number: u64, surroundings: Surroundings) -> Vec<Hit> {
+        if self.work >= MOST_WORK && self.rules.added.take().is_some() {
+            self.limits.push(WorkLimit { line: line_number, rule: None, most: MOST_WORK });
         }
         let respaced = line.contains("  ").then(|| Subject::new(line));
         let text = respaced.as_ref().map_or(line, |subject| &subject.lower).as_bytes();
@@ -113,6 +115,10 @@ impl<Place> Matcher<Place> {
                 hits.extend(seen.hit(number, &subject, surroundings));
                 if number >= built_in_count() {
                     self.work += 1 + seen.lines_read.min(MOST_LINES_NEAR) - read_before;
+                    if seen.lines_read > MOST_LINES_NEAR && self.limits.is_empty() {
+                        let rule = Some(seen.rule.id.clone());
+                        self.limits.push(WorkLimit { line: line_number, rule, most: MOST_LINES_NEAR });
+                    }
                 }
             } else {
                 seen.note_context(&subject);

@@ -61,8 +61,11 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         files.push(file);
     }
     findings.sort_by_key(|finding| std::cmp::Reverse(finding.confidence));
-    let mut summaries = std::collections::HashSet::new();
-    findings.retain(|finding| summaries.insert(finding.summary.clone()));
+    for finding in std::mem::take(&mut findings) {
+        if !findings.iter().any(|known| known.reads_like(&finding)) {
+            findings.push(finding);
+        }
+    }
     buildwhy_diagnose::resolve(&mut findings, &environment, &World::Live(&scene));
     if findings.is_empty() {
         above += "\nNo fault found.\n";

@@ -50,7 +50,7 @@ pub fn fold(case: &Case, mut findings: Vec<Finding>) -> Vec<Finding> {
         let is_explained = finding.explains.iter().all(|&entry| owners[entry].is_some());
         let owner = finding.explains.first().and_then(|&entry| owners[entry]).filter(|_| is_explained);
         match owner.map(|index| &mut roots[index]) {
-            Some(root) if finding.confidence < Confidence::Proven || says_the_same(root, &finding) => {
+            Some(root) if finding.confidence < Confidence::Proven || root.reads_like(&finding) => {
                 inherit_fixes(root, finding);
             }
             _ => {
@@ -60,10 +60,6 @@ pub fn fold(case: &Case, mut findings: Vec<Finding>) -> Vec<Finding> {
         }
     }
     roots
-}
-
-fn says_the_same(one: &Finding, other: &Finding) -> bool {
-    one.cause == other.cause && one.summary == other.summary
 }
 
 /// What the log alone suggested still helps where the proof has no cure, or no workaround, of its own.

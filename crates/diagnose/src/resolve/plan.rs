@@ -21,6 +21,7 @@ pub struct Plan<'a> {
     pending: Vec<String>,
     variables: Vec<(String, Assignment)>,
     setup: Vec<String>,
+    generators: Vec<String>,
     installs: bool,
     is_afresh: bool,
     /// Sentences for what only the reader can do.
@@ -41,6 +42,7 @@ impl<'a> Plan<'a> {
             pending: Vec::new(),
             variables: Vec::new(),
             setup: Vec::new(),
+            generators: Vec::new(),
             installs: false,
             is_afresh: false,
             words: Vec::new(),
@@ -140,8 +142,12 @@ impl<'a> Plan<'a> {
 
     /// Runs a command before the build. One that needs another user's rights is left to the reader.
     pub fn run(&mut self, words: &[impl AsRef<str>]) {
-        self.needs_a_person |= words.first().is_some_and(|program| program.as_ref() == "sudo");
-        self.setup.push(self.shell.line(words));
+        let (program, line) = (words.first().map_or("", |program| program.as_ref()), self.shell.line(words));
+        self.needs_a_person |= program == "sudo";
+        if program == "autoreconf" {
+            self.generators.push(line.clone());
+        }
+        self.setup.push(line);
     }
 
     /// `line` is for this shell, with every foreign word quoted.
@@ -194,7 +200,13 @@ impl<'a> Plan<'a> {
         }
         fix.summary = std::iter::once(fix.summary).chain(self.words).collect::<Vec<_>>().join(" ").trim().to_owned();
         let command = is_changed.then(|| self.chain.words());
-        let action = Action { variables: values, setup: self.setup, command, installs: self.installs };
+        let action = Action {
+            variables: values,
+            setup: self.setup,
+            generators: self.generators,
+            command,
+            installs: self.installs,
+        };
         fix.action = (invocation.is_some() && !self.needs_a_person && action != Action::default()).then_some(action);
         Ok(fix)
     }

@@ -40,6 +40,8 @@ pub struct Request {
     /// The patched files, with their new text.
     pub files: Vec<(PathBuf, Vec<u8>)>,
     pub setup: Vec<String>,
+    /// The lines of the setup that write the build's own scripts.
+    pub generators: Vec<String>,
     pub first_step: Option<FirstStep>,
     pub command: Vec<OsString>,
     pub keep_going: bool,
@@ -171,7 +173,7 @@ impl<'a> Worker<'a> {
             };
             if !setup::run(&inside.to_string_lossy(), &self.request.view, &mut run)? {
                 failed_setup.push((line.clone(), said.0));
-                of_generator = of_generator.or(log.filter(|_| line.starts_with("autoreconf")));
+                of_generator = of_generator.or(log.filter(|_| self.request.generators.contains(line)));
             }
         }
         if let Some(step) = &self.request.first_step
@@ -181,7 +183,7 @@ impl<'a> Worker<'a> {
             return Ok(Some(log));
         }
         let log = self.run(process::command(&self.inside(&self.request.command))?, &mut |_| {})?;
-        // What a half-made configure script says is only a consequence.
+        // What a half-made script says is only a consequence.
         Ok(log.map(|log| of_generator.unwrap_or(log)))
     }
 

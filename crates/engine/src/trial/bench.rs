@@ -295,6 +295,7 @@ impl Bench {
             starts: self.moving_in.iter().filter(|_| is_from_the_start).cloned().chain(plan.start).collect(),
             files: plan.recipe.patch.0.iter().map(|file| (file.path.clone(), file.after.clone())).collect(),
             setup: if is_from_the_start { plan.recipe.lines(&self.task.folder) } else { Vec::new() },
+            generators: plan.recipe.generators.clone(),
             first_step: plan.first_step,
             command: plan.recipe.command(&self.task),
             keep_going: plan.keep_going,

@@ -13,6 +13,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::bench::{Attempt, Bench};
+use super::corrections;
 use super::failure::{Failure, Phase};
 use super::frontier::{Node, Route};
 use super::message::{self, PatchFormat};
@@ -151,7 +152,7 @@ impl Results {
         let of = |failure: Option<&Failure>| failure.map(|it| it.report.findings.clone()).unwrap_or_default();
         let on_the_way = shown.filter(|_| fixing.is_none()).map(|route| Way::of(route).cured).unwrap_or_default();
         for finding in [of(remaining), on_the_way, of(last_failure)].concat() {
-            if findings.iter().all(|known| (known.cause, &known.summary) != (finding.cause, &finding.summary)) {
+            if findings.iter().all(|known| !known.reads_like(&finding)) {
                 findings.push(finding);
             }
         }
@@ -185,8 +186,7 @@ impl Results {
 impl Way {
     fn of(route: &Route) -> Self {
         let steps = || route.steps.iter().map(|taken| &taken.step);
-        let mut summaries = Vec::new();
-        steps().for_each(|step| add_summary(&mut summaries, &step.summary));
+        let mut summaries = corrections::told(&steps().map(Rc::as_ref).collect::<Vec<_>>());
         if summaries.is_empty() {
             summaries.push("Remove what an earlier run left".to_owned());
         }
@@ -274,29 +274,6 @@ impl Way {
         }
         Ok(())
     }
-}
-
-/// A step that only corrects what an earlier one wrote is told as a part of that one.
-fn add_summary(summaries: &mut Vec<String>, summary: &str) {
-    let words: Vec<&str> = summary.split(' ').collect();
-    let file = |summary: &str| summary.rsplit_once(" in ")?.1.split(':').next().map(str::to_owned);
-    for earlier in summaries.iter_mut().filter(|earlier| file(earlier) == file(summary)) {
-        *earlier = match words[..] {
-            ["Change", old, "to", new, "in", _] if earlier.contains(&format!(" {old} ")) => {
-                earlier.replacen(&format!(" {old} "), &format!(" {new} "), 1)
-            }
-            ["Set", name, "to", ..] if earlier.starts_with(&format!("Set {name} to ")) => summary.to_owned(),
-            // Of two standards for one language, the compiler takes the later.
-            ["Compile", "as", ..]
-                if earlier.starts_with("Compile as ") && earlier.contains("++") == summary.contains("++") =>
-            {
-                summary.to_owned()
-            }
-            _ => continue,
-        };
-        return;
-    }
-    summaries.push(summary.to_owned());
 }
 
 /// The user's own words may span lines, which `quoted` would join.

@@ -8,6 +8,7 @@ mod attempt;
 mod bench;
 mod conclusion;
 mod confirm;
+mod corrections;
 mod failure;
 mod folders;
 mod frontier;

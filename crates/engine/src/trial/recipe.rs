@@ -24,6 +24,8 @@ pub struct Recipe {
     pub installs: Vec<String>,
     /// The remedies' other shell lines.
     pub setup: Vec<String>,
+    /// Those of them that write the build's own scripts.
+    pub generators: Vec<String>,
     /// Where it differs from the user's.
     pub command: Option<Vec<String>>,
     pub refresh: Refresh,
@@ -44,6 +46,7 @@ impl Recipe {
         next.variables.extend(action.variables.clone());
         let lines = if action.installs { &mut next.installs } else { &mut next.setup };
         *lines = distinct(lines.iter().chain(&action.setup).cloned());
+        next.generators.extend_from_slice(&action.generators);
         next.command = action.command.clone().or(next.command);
         next.refresh.files.extend(step.stale.iter().cloned());
         next

@@ -9,6 +9,7 @@ use buildwhy_project::edit::FileEdit;
 
 use super::asked;
 use super::bench::Bench;
+use super::corrections::Subject;
 use super::failure::{Failure, Fault, is_temporary};
 use super::folders::{is_of_the_system, real};
 use super::leads::Lead;
@@ -35,6 +36,8 @@ pub struct Step {
     pub is_workaround: bool,
     /// It sets what the build makes, so that a pass without it would be another build.
     pub is_choice: bool,
+    /// The one setting that it gives a value, which a later step may take back.
+    pub sets: Option<Subject>,
     pub faults: BTreeSet<Fault>,
     pub awaited: Vec<PathBuf>,
     /// Of the user's state.
@@ -67,7 +70,7 @@ fn fit(bench: &Bench, recipe: &Recipe, failure: &Failure, lead: &Lead) -> Option
     let finding = failure.report.findings.get(lead.finding)?;
     let edits: Vec<FileEdit> = lead.edits.iter().map(|delta| recipe.patch.edit_for(delta)).collect::<Option<_>>()?;
     let chooses = |setting: &Setting| matches!(setting, Setting::Named { .. } | Setting::GpuTargets { .. });
-    let mut remedies = finding.fixes.get(lead.fix)?.remedies();
+    let fix = finding.fixes.get(lead.fix)?;
     let mut step = Step {
         summary: lead.summary.trim_end_matches('.').to_owned(),
         findings: vec![finding.clone()],
@@ -75,7 +78,8 @@ fn fit(bench: &Bench, recipe: &Recipe, failure: &Failure, lead: &Lead) -> Option
         action: lead.action.clone(),
         edits_sources: lead.edits_sources,
         is_workaround: lead.is_workaround,
-        is_choice: remedies.any(|it| matches!(it, Remedy::Option { settings } if settings.iter().any(chooses))),
+        is_choice: fix.remedies().any(|it| matches!(it, Remedy::Option { settings } if settings.iter().any(chooses))),
+        sets: Subject::of(fix),
         faults: lead.faults.clone(),
         awaited: lead.awaited.clone(),
         stale: lead.stale.iter().map(|path| real(path)).filter(|path| bench.leftovers().contains(path)).collect(),

@@ -41,7 +41,9 @@ pub fn guessed(event: Event, line: &Line) -> Entry {
 pub fn by_exit_status(status: u32, target: Option<&str>) -> Option<Event> {
     match status {
         137 => Some(Event::Killed { program: None }),
-        139 if target.is_some_and(path::is_object) => Some(Event::ToolCrashed { tool: None, detail: String::new() }),
+        139 if target.is_some_and(path::is_object) => {
+            Some(Event::ToolCrashed { tool: None, detail: String::new(), is_gccs: false })
+        }
         _ => None,
     }
 }

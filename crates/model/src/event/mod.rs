@@ -150,7 +150,10 @@ pub enum Event {
     },
     ToolCrashed {
         tool: Option<String>,
+        /// Tells one crash from another.
         detail: String,
+        /// It is worded as only GCC words a crash.
+        is_gccs: bool,
     },
 
     // Link
@@ -218,6 +221,8 @@ pub enum Event {
     SymbolVersionUnbound {
         symbol: String,
         version: Option<String>,
+        /// The assembler said so, while it worked for link-time optimisation.
+        is_under_lto: bool,
     },
     /// A static link is given a shared library.
     SharedInStaticLink {

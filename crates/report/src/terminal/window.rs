@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use buildwhy_model::words::is_word_character;
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
 /// Where the chief culprit that the text mentions stands in it.
@@ -19,8 +20,7 @@ pub fn window(text: &str, culprits: &[String], width: usize) -> String {
     if text.width() <= width {
         return text;
     }
-    // CMake's heading would fill the room before its message starts.
-    let text = text.split_once("): ").filter(|(head, _)| head.starts_with("CMake Error at ")).map_or(&*text, |it| it.1);
+    let text = without_heading(&text);
     if text.width() <= width {
         return text.to_owned();
     }
@@ -33,6 +33,17 @@ pub fn window(text: &str, culprits: &[String], width: usize) -> String {
     let end = start + fitting(text[start..].chars(), room);
     let mark = |is_cut: bool| if is_cut { "…" } else { "" };
     format!("{}{}{}", mark(start > 0), &text[start..end], mark(end < text.len()))
+}
+
+/// A heading that ends in `:LINE (command): ` would fill the room before its message starts.
+fn without_heading(text: &str) -> &str {
+    let message = || {
+        let (heading, message) = text.split_once("): ")?;
+        let (place, command) = heading.rsplit_once(" (")?;
+        place.rsplit_once(':')?.1.parse::<u64>().ok()?;
+        command.chars().all(is_word_character).then_some(message)
+    };
+    message().unwrap_or(text)
 }
 
 /// Long folders take the most room and say the least.
@@ -74,7 +85,7 @@ mod tests {
     }
 
     #[test]
-    fn cmakes_heading_goes_before_its_message() {
+    fn a_heading_goes_before_its_message() {
         let text = "CMake Error at CMakeLists.txt:9 (message): QUILL_GPU is no longer an option";
         assert_eq!(window(text, &["QUILL_GPU".into()], 50), "QUILL_GPU is no longer an option");
     }

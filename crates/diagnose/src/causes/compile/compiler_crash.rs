@@ -21,9 +21,8 @@ fn diagnose(case: &Case) -> Vec<Finding> {
     let source = first.command().and_then(|command| command.sources().next());
     let input = source.or(first.file()).or(first.step.target.as_deref()).map(path::file_name);
     let on = input.map(|input| format!(" on {input}")).unwrap_or_default();
-    // Only GCC words a crash so, also as the host compiler of a GPU build.
-    let is_gccs =
-        matches!(first.event, Event::ToolCrashed { detail, .. } if detail.contains("internal compiler error"));
+    // GCC may be the host compiler of a GPU build.
+    let is_gccs = matches!(first.event, Event::ToolCrashed { is_gccs: true, .. });
     // Without the command, a GPU vendor in the log does not say which compiler ran.
     let toolchain = match first.command().and_then(|_| gpu_compiler(case, first)) {
         _ if is_gccs => "compiler",

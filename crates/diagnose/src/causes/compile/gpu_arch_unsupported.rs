@@ -113,8 +113,7 @@ fn leaving_out(finding: Finding, case: &Case, choice: Choice, bad: &[String], us
             let (name, value) = (&given.name, &given.value);
             let summary = format!("{} {name}={value} was given, and did not decide the targets.", finding.summary);
             let fixes = choice.fixes(&list.targets, bad, "").into_iter().chain(finding.fixes.clone()).collect();
-            let summary = Finding::proven(finding.cause, summary).summary;
-            Finding { summary, confidence: Confidence::Proven, fixes, ..finding }.culprit(name)
+            Finding { confidence: Confidence::Proven, fixes, ..finding }.reworded(&summary).culprit(name)
         }
         None => {
             let own = Some(choice.own()).filter(|own| own.iter().all(|target| !bad.contains(target)));

@@ -148,7 +148,7 @@ fn broken(driver: &Driver, file: &str, fault: &Fault) -> Finding {
         }
         _ => {
             let summary = format!("The OpenCL driver in {file} does not load. {}", inner.summary);
-            Finding { summary: Finding::proven(inner.cause, summary).summary, ..inner }
+            inner.reworded(&summary)
         }
     }
 }

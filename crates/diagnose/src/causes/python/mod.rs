@@ -126,16 +126,14 @@ fn stage(clue: Clue, case: &Case) -> Option<Stage> {
 
 impl Symptom {
     fn is_in(&self, clue: Clue, case: &Case) -> bool {
-        let text = clue.entry.quote.to_lowercase();
-        let has = |name: &String| {
-            let mut words = text.split(|c: char| !c.is_alphanumeric() && c != '_');
-            words.any(|word| word.eq_ignore_ascii_case(name))
-        };
+        let has = |name: &String| clue.entry.mentions(name);
         match (self, stage(clue, case)) {
             (Self::Unloadable(names), Some(Stage::Loading)) => names.iter().any(has),
             (Self::NoModule(names), Some(Stage::FindingModule | Stage::Loading)) => names.iter().any(has),
             (Self::NoGpu, Some(Stage::UsingGpu)) => {
-                text.contains("torch") || case.log.environment.under(buildwhy_model::Wrapper::PyTorch)
+                clue.entry.mentions("torch")
+                    || clue.entry.mentions("pytorch")
+                    || case.log.environment.under(buildwhy_model::Wrapper::PyTorch)
             }
             _ => false,
         }

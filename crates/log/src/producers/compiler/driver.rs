@@ -103,8 +103,8 @@ fn garbled(sign: Garbling, word: Option<&str>) -> Event {
     Event::CommandGarbled { sign, word: word.map(str::to_owned) }
 }
 
-fn crashed(tool: Option<String>, line: &Line) -> Event {
-    Event::ToolCrashed { tool, detail: line.text.clone() }
+pub fn crashed(tool: Option<String>, line: &Line) -> Event {
+    Event::ToolCrashed { tool, detail: line.text.clone(), is_gccs: line.text.contains("internal compiler error") }
 }
 
 fn absent(name: String) -> Event {

@@ -49,7 +49,7 @@ wordings!(pub static WORDINGS: Event = |m| {
         object: None,
     },
     "internal compiler error{..}" | "^internal error{..}" | "c1001{..}" | "error in backend{..}" | "cannot select{..}"
-        => Event::ToolCrashed { tool: None, detail: m.line.text.clone() },
+        => super::driver::crashed(None, m.line),
 });
 
 fn quoted(found: &Match) -> Option<String> {

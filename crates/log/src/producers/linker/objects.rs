@@ -6,11 +6,17 @@ use crate::pattern::{Match, Subject};
 use crate::window::Window;
 use crate::{Event, Linker, Unreadable};
 
+/// lto-wrapper speaks after the last of the assembler's errors.
+const LINES_TO_LTO_VERDICT: usize = 60;
+
 // Distinct enough to mean the same from any speaker.
 wordings!(static ALWAYS: Event = |m| {
     "error: modpost: {} [{..}] undefined" => Event::UndefinedSymbol { symbol: super::symbol(m.get(0)), referrer: None },
-    "external version name as default in symbol {}"
-        => Event::SymbolVersionUnbound { symbol: super::symbol(m.get(0)).name, version: None },
+    "external version name as default in symbol {}" => Event::SymbolVersionUnbound {
+        symbol: super::symbol(m.get(0)).name,
+        version: None,
+        is_under_lto: m.window.raw_ahead().take(LINES_TO_LTO_VERDICT).any(|raw| raw.has("lto-wrapper")),
+    },
     "linking globals named {}: symbol multiply"
         => Event::DuplicateSymbol { symbol: super::symbol(m.get(0)), objects: Vec::new(), sections: Vec::new() },
     "(producer: {} reader: {}" | "generated with lto version {} instead of the expected {}"
@@ -64,7 +70,7 @@ wordings!(static FROM_LINKERS: Event = |m| {
         => Event::ListedSymbolUndefined { symbol: m.own(0) },
     "version node not found for symbol {}" | "symbol {} has undefined version" => {
         let symbol = super::symbol(m.get(0));
-        Event::SymbolVersionUnbound { symbol: symbol.name, version: symbol.version }
+        Event::SymbolVersionUnbound { symbol: symbol.name, version: symbol.version, is_under_lto: false }
     },
     "attempted static link of dynamic object {}" => Event::SharedInStaticLink { file: m.own(0) },
     "cannot export {}: symbol not defined"

@@ -2,7 +2,7 @@
 
 use crate::line::{Line, first_quoted};
 use crate::pattern::Match;
-use crate::producers::compiler::driver::speaker;
+use crate::producers::compiler::driver::{crashed, speaker};
 use crate::{Event, Overlong, SourceKind, path};
 
 wordings!(pub static RESOURCES: Event = |m| {
@@ -63,7 +63,7 @@ wordings!(pub static FILES: Event = |m| {
         | ": *** 没有规则可制作目标{}"
         => split_module_path(m).or_else(|| folder_without_rules(m)).unwrap_or_else(|| without_rule(m)),
     "unable to open module file {}" | "unable to open include file: {}" => Event::HeaderNotFound { header: m.own(0) },
-    "^unreachable executed at" => Event::ToolCrashed { tool: Some("LLVM".into()), detail: m.line.text.clone() },
+    "^unreachable executed at" => crashed(Some("LLVM".into()), m.line),
     "{} failed. {..}kind: notfound" | "^make: {}: datei oder verzeichnis nicht gefunden"
         | "^make: {}: kommando nicht gefunden" | "^make: {}: commande introuvable" | "^make: {}: 未找到命令"
         => m.optional(0)
@@ -113,9 +113,9 @@ wordings!(pub static FILES: Event = |m| {
         | "fatal python error: illegal instruction"
         => Event::Code(crate::CodeProblem::IllegalInstruction),
     "llvm::crashrecoverycontext::runsafely"
-        => Event::ToolCrashed { tool: Some("clang".into()), detail: "only its backtrace is in the log".into() },
+        => Event::ToolCrashed { tool: Some("clang".into()), detail: "a backtrace".into(), is_gccs: false },
     "^segmentation fault" | "] segmentation fault"
-        => is_making_an_object(m).then(|| Event::ToolCrashed { tool: None, detail: m.line.text.clone() }),
+        => is_making_an_object(m).then(|| crashed(None, m.line)),
     "] segmentation fault" | "^segmentation fault" => Event::Other { message: m.line.shown.clone() },
 });
 

@@ -1,6 +1,7 @@
 //! The last resort for an error in unknown words: what its vocabulary says that it is about.
 
 use crate::line::{Line, first_quoted};
+use crate::producers::compiler::driver::crashed;
 use crate::producers::runtime::gpu::{gfx, vendor_in};
 use crate::{DownloadProblem, DriverSign, Event, NoGpuSign, SourceKind, Symbol, Unreadable, Vendor, path};
 
@@ -147,10 +148,7 @@ const TOPICS: &[Topic] = &[
         lists: &[" open| read| stat | copy| access| file| director", ABSENT],
         event: |line| Some(Event::SourceNotFound { path: file_in(line)?, kind: SourceKind::File }),
     },
-    Topic {
-        lists: &["llvm error|unreachable executed"],
-        event: |line| Some(Event::ToolCrashed { tool: None, detail: line.text.clone() }),
-    },
+    Topic { lists: &["llvm error|unreachable executed"], event: |line| Some(crashed(None, line)) },
 ];
 
 pub fn read(message: &Line) -> Option<Event> {

@@ -2,9 +2,9 @@
 
 use buildwhy_knowledge::{self as knowledge, Library};
 use buildwhy_model::words::{distinct, listed};
-use buildwhy_model::{Clue, Confidence, Event, Finding, Fix, Linker, path};
+use buildwhy_model::{Clue, Confidence, Event, Finding, Linker, path};
 
-use super::{Absent, Belief, Facts};
+use super::{Absent, Belief, Doubt, Facts};
 use crate::Case;
 use crate::causes::link::undefined::{self, Reading, Undefined};
 
@@ -73,18 +73,22 @@ fn known(case: &Case, library: &'static Library, symbols: &[Undefined]) -> Findi
     let is_sibling = |link: &&str| knowledge::library_for_link_name(link).is_some_and(|it| it.name == library.name);
     let siblings = listed(on_line.filter(is_sibling));
     let unseen = "The log does not show the link line. If the library is on it, it is too early or another release.";
+    // A system or a toolkit keeps its names. Any other library may well be linked, in a release that lacks them.
+    let is_stable = library.kind != knowledge::LibraryKind::General;
+    facts.doubt = match command {
+        Some(command) if command.arguments().iter().any(|word| word.contains("pkg-config")) => Doubt::TooEarly,
+        None if !is_stable => Doubt::OtherRelease(library.name),
+        _ => Doubt::None,
+    };
     let finding = facts
         .finding(Confidence::Likely, case.environment())
         .culprit(library.name)
         .culprits(&facts.after)
         .culprits(links.iter().take(MOST_NAMED));
-    // A system or a toolkit keeps its names. Any other library may well be linked, in a release that lacks them.
-    let is_stable = library.kind != knowledge::LibraryKind::General;
     let finding = match command {
-        Some(command) if command.arguments().iter().any(|word| word.contains("pkg-config")) => or_too_early(finding),
         Some(_) => finding,
         None if is_stable => finding.note(unseen),
-        None => or_another_release(finding, library.name).doubted(unseen),
+        None => finding.doubted(unseen),
     };
     match siblings.is_empty() {
         true => finding,
@@ -92,42 +96,14 @@ fn known(case: &Case, library: &'static Library, symbols: &[Undefined]) -> Findi
     }
 }
 
-/// The line has a call of pkg-config, whose output the log does not show.
-fn or_too_early(mut finding: Finding) -> Finding {
-    finding.summary = finding.summary.replacen(" is not on the link line", " is too early on the line, or absent", 1);
-    let advice = "Put the call of `pkg-config --libs` last, after the sources and objects, and name the library.";
-    finding.fixes.insert(0, Fix::new(advice));
-    finding
-}
-
-fn or_another_release(mut finding: Finding, library: &str) -> Finding {
-    finding.summary = finding.summary.replacen(" is not on the link line", " may not be on the link line", 1);
-    if let Some(link) = finding.fixes.first_mut() {
-        link.summary += &format!(
-            " If it is linked already, its headers and its library are of different releases: keep one copy of \
-             {library}, and build afresh."
-        );
-    }
-    finding
-}
-
 fn unknown(case: &Case, symbols: &[Undefined]) -> Finding {
-    let facts = facts_of(symbols);
+    let mut facts = facts_of(symbols);
     let settle = format!(
         "`buildwhy provides {}` names the library; if that is on the line already, it is too early or another release.",
         buildwhy_model::words::quoted(&symbols[0].name)
     );
-    let mut finding = facts.finding(Confidence::Possible, case.environment());
     let user = symbols[0].referrer.filter(|user| path::is_shared_library(&user.file) && path::is_absolute(&user.file));
-    if let Some(name) = user.map(|user| user.file_name()) {
-        // An installed shared library names what it needs, so the line is seldom at fault.
-        let names = undefined::names(symbols);
-        finding.summary = format!("The installed {name} needs {names}, which the libraries found for it lack.");
-        let advice = format!(
-            "Have the libraries that {name} was built against found first: leave conda's environment, and remove other \
-             copies from -L and LD_LIBRARY_PATH. If `ldd -r` on it shows the same, upgrade or rebuild {name}."
-        );
-        finding.fixes.insert(usize::from(case.environment().invocation.is_some()), Fix::new(advice));
-    }
+    facts.doubt = user.map_or(Doubt::None, |user| Doubt::InstalledUser(user.file_name().to_owned()));
+    let finding = facts.finding(Confidence::Possible, case.environment());
     finding.doubted(settle).culprits(symbols.iter().take(MOST_NAMED).map(|symbol| &symbol.name)).culprits(&facts.user)
 }

@@ -51,6 +51,19 @@ enum Belief {
     Archive,
 }
 
+/// Why the link line may not be at fault in the plain way.
+#[derive(Default)]
+enum Doubt {
+    #[default]
+    None,
+    /// The line has a call of pkg-config, whose output the log does not show.
+    TooEarly,
+    /// This library may be linked, in a release that lacks the symbols.
+    OtherRelease(&'static str),
+    /// This installed shared library needs them, and such a one names what it needs.
+    InstalledUser(String),
+}
+
 /// Where the project's files would name the libraries.
 struct Edit {
     owner: String,
@@ -70,6 +83,7 @@ struct Facts {
     after: Option<String>,
     output: Option<String>,
     belief: Belief,
+    doubt: Doubt,
     edit: Option<Edit>,
     /// The compiler that links.
     driver: Option<String>,
@@ -101,10 +115,36 @@ impl Absent {
 
 impl Facts {
     fn finding(&self, confidence: Confidence, environment: &Environment) -> Finding {
-        Finding::new(CauseId::LibraryNotLinked, confidence, self.summary())
-            .fixes(self.fixes(environment))
-            .fixes(self.static_build(environment))
-            .fixes(self.without_openmp(environment))
+        let mut fixes = self.fixes(environment);
+        fixes.extend(self.static_build(environment));
+        fixes.extend(self.without_openmp(environment));
+        self.allow_for_doubt(&mut fixes, environment);
+        Finding::new(CauseId::LibraryNotLinked, confidence, self.summary()).fixes(fixes)
+    }
+
+    fn allow_for_doubt(&self, fixes: &mut Vec<Fix>, environment: &Environment) {
+        match (&self.doubt, fixes.first_mut()) {
+            (Doubt::TooEarly, _) => {
+                let advice =
+                    "Put the call of `pkg-config --libs` last, after the sources and objects, and name the library.";
+                fixes.insert(0, Fix::new(advice));
+            }
+            (Doubt::OtherRelease(library), Some(link)) => {
+                link.summary += &format!(
+                    " If it is linked already, its headers and its library are of different releases: keep one copy of \
+                     {library}, and build afresh."
+                );
+            }
+            (Doubt::InstalledUser(name), Some(_)) => {
+                let advice = format!(
+                    "Have the libraries that {name} was built against found first: leave conda's environment, and \
+                     remove other copies from -L and LD_LIBRARY_PATH. If `ldd -r` on it shows the same, upgrade or \
+                     rebuild {name}."
+                );
+                fixes.insert(usize::from(environment.invocation.is_some()), Fix::new(advice));
+            }
+            _ => {}
+        }
     }
 
     fn titles(&self) -> Vec<&str> {
@@ -112,10 +152,18 @@ impl Facts {
     }
 
     fn summary(&self) -> String {
+        if let (Doubt::InstalledUser(name), Some(symbols)) = (&self.doubt, &self.symbols) {
+            return format!("The installed {name} needs {symbols}, which the libraries found for it lack.");
+        }
         let (titles, user) = (self.titles(), self.user.as_deref().unwrap_or("the code"));
         let names = if titles.is_empty() { "A library".to_owned() } else { listed(&titles) };
         let (is, defines) = if titles.len() > 1 { ("are not", "they define") } else { ("is not", "it defines") };
         let is = if self.is_predicted { "will not be" } else { is };
+        let state = match self.doubt {
+            Doubt::TooEarly => "is too early on the line, or absent".to_owned(),
+            Doubt::OtherRelease(_) => "may not be on the link line".to_owned(),
+            _ => format!("{is} on the link line"),
+        };
         let line = self.output.as_ref().map(|output| format!(" of {output}")).unwrap_or_default();
         let need = match &self.symbols {
             Some(symbols) => format!("{defines} {symbols}, which {user} needs"),
@@ -127,7 +175,7 @@ impl Facts {
             Belief::Archive => " A static archive does not bring its own dependencies.".to_owned(),
             Belief::None => String::new(),
         };
-        format!("{names} {is} on the link line{line}, and {need}.{why}")
+        format!("{names} {state}{line}, and {need}.{why}")
     }
 
     fn words(&self) -> Vec<&str> {

@@ -11,7 +11,7 @@ use crate::causes::link::shared::{BUILD_EDIT, SOURCE_EDIT};
 
 pub(super) fn diagnose<'a>(case: &Case<'a>) -> Option<Finding> {
     let unbound = |event: &'a Event| match event {
-        Event::SymbolVersionUnbound { symbol, version } => Some((symbol.as_str(), version.as_deref())),
+        Event::SymbolVersionUnbound { symbol, version, .. } => Some((symbol.as_str(), version.as_deref())),
         _ => None,
     };
     let (symbols, clues) = gathered(case, unbound)?;
@@ -36,7 +36,7 @@ fn without_version(names: &[&str], version: &str) -> Finding {
 fn without_function(case: &Case, clue: Clue, names: &[&str]) -> Finding {
     // Only with LTO does the assembler run during a link.
     let is_lto = clue.command().is_some_and(|command| command.words.iter().any(|word| word.starts_with("-flto")))
-        || case.beside(clue).any(|other| other.entry.quote.contains("lto-wrapper"));
+        || matches!(clue.event, Event::SymbolVersionUnbound { is_under_lto: true, .. });
     let names = listed(names);
     if !is_lto {
         let summary =
