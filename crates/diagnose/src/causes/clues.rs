@@ -23,15 +23,22 @@ impl Reach {
 
 /// The errors for which `key` gives a value, grouped by it in the order of the log.
 pub fn grouped<'a, K: PartialEq>(case: &Case<'a>, key: impl Fn(Clue<'a>) -> Option<K>) -> Vec<(K, Vec<Clue<'a>>)> {
-    let mut groups: Vec<(K, Vec<Clue>)> = Vec::new();
-    for (key, clue) in case.clues().filter_map(|clue| Some((key(clue)?, clue))) {
-        match groups.iter().position(|(known, _)| *known == key) {
-            Some(group) => groups[group].1.push(clue),
-            None if groups.len() < MOST_GROUPS => groups.push((key, vec![clue])),
-            None => {}
+    let mut groups = Vec::new();
+    for clue in case.clues() {
+        if let Some(key) = key(clue) {
+            join(&mut groups, key, clue);
+            groups.truncate(MOST_GROUPS);
         }
     }
     groups
+}
+
+/// Adds an item to the group with its key, or as a new last group.
+pub fn join<K: PartialEq, T>(groups: &mut Vec<(K, Vec<T>)>, key: K, item: T) {
+    match groups.iter_mut().find(|(known, _)| *known == key) {
+        Some((_, group)) => group.push(item),
+        None => groups.push((key, vec![item])),
+    }
 }
 
 /// The errors for which `detail` gives a value, and those values; `None` if there is no such error.

@@ -3,9 +3,10 @@
 use std::rc::Rc;
 
 use super::edits::Edits;
-use super::files::{Files, Source, shared_depth};
+use super::files::{Files, Source};
 use super::include;
 use super::outline::{Declaration, Function, is_keyword};
+use crate::tree::shared_depth;
 
 /// Where a missing declaration comes from. A header is tidier, and may bring in what clashes.
 #[derive(Clone, Copy, PartialEq, Eq)]

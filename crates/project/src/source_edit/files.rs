@@ -14,7 +14,7 @@ use super::c_library::{self, Header};
 use super::lexer::{Directive, Kind, Lexed, Token, lex};
 use super::outline::Outline;
 use crate::project::BuildFile;
-use crate::tree::{files_under, resolve};
+use crate::tree::{files_under, resolve, shared_depth};
 use crate::world::Scene;
 
 const MOST_FOLDERS: usize = 2000;
@@ -154,10 +154,6 @@ impl<'a> Files<'a> {
             && !inside.iter().any(|part| DOWNLOADS.iter().any(|name| part == *name))
             && !file.path.ancestors().skip(1).take(inside.iter().count()).any(is_output_folder)
     }
-}
-
-pub fn shared_depth(a: &Path, b: &Path) -> usize {
-    a.iter().zip(b).take_while(|(a, b)| a == b).count()
 }
 
 impl Source {

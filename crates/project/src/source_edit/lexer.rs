@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use buildwhy_model::words::is_word_character;
+
 /// The longest delimiter of a raw string.
 const MOST_DELIMITER: usize = 16;
 
@@ -138,8 +140,8 @@ fn next_token(text: &str, at: &mut usize, is_in_directive: bool) -> Option<Token
             '\\' if rest[1..].starts_with(['\r', '\n']) => (through(rest, "\\", "\n"), None),
             '"' | '\'' => (quoted_length(rest, first), Some(Kind::Text)),
             'R' if rest.starts_with("R\"") => (raw_string_length(rest), Some(Kind::Text)),
-            '0'..='9' => (length_of(rest, |c| is_word_part(c) || c == '.' || c == '\''), Some(Kind::Number)),
-            _ if is_word_part(first) => (length_of(rest, is_word_part), Some(Kind::Word)),
+            '0'..='9' => (length_of(rest, |c| is_word_character(c) || c == '.' || c == '\''), Some(Kind::Number)),
+            _ if is_word_character(first) => (length_of(rest, is_word_character), Some(Kind::Word)),
             _ => (first.len_utf8(), (!first.is_whitespace()).then_some(Kind::Sign)),
         };
         let span = *at..*at + length;
@@ -148,10 +150,6 @@ fn next_token(text: &str, at: &mut usize, is_in_directive: bool) -> Option<Token
             return Some(Token { kind, span, is_conditional: false, depth: 0 });
         }
     }
-}
-
-pub fn is_word_part(character: char) -> bool {
-    character.is_ascii_alphanumeric() || character == '_'
 }
 
 fn length_of(text: &str, belongs: impl Fn(char) -> bool) -> usize {

@@ -2,6 +2,8 @@
 
 use std::rc::Rc;
 
+use buildwhy_model::words::is_word_character;
+
 use super::edits::Edits;
 use super::files::{Files, Source};
 use super::include;
@@ -72,7 +74,7 @@ fn unbounded(source: &Rc<Source>, run: &[Token], at: usize) -> Option<Edits> {
         sign => matches!(sign, "<" | ">"),
     };
     let line = &source.file.text[source.file.line_at(run[at].span.start)];
-    let is_loop = line.split(|c| !super::lexer::is_word_part(c)).any(|word| matches!(word, "for" | "while"));
+    let is_loop = line.split(|c| !is_word_character(c)).any(|word| matches!(word, "for" | "while"));
     let is_check = source.text(&run[at]) == LENGTH && is_compared && !is_loop;
     is_check.then(|| Edits::replace(source, run[at].span.clone(), "INT_MAX"))
 }

@@ -2,6 +2,8 @@
 
 use std::rc::Rc;
 
+use buildwhy_model::words::is_word_character;
+
 use super::declare;
 use super::edits::Edits;
 use super::files::{Files, Source};
@@ -51,7 +53,7 @@ pub fn rename(source: &Rc<Source>, old: &str, new: &str) -> Edits {
     let is_name = |tail: &&[Token]| {
         let (start, rest) = (tail[0].span.start, &text[tail[0].span.start..]);
         let is_member = text[..start].ends_with('.') || text[..start].ends_with("->");
-        let is_whole = rest.strip_prefix(old).is_some_and(|after| !after.starts_with(super::lexer::is_word_part));
+        let is_whole = rest.strip_prefix(old).is_some_and(|after| !after.starts_with(is_word_character));
         tail[0].kind == Kind::Word && is_whole && !is_member
     };
     let starts = tails(source).filter(is_name).map(|tail| tail[0].span.start);
@@ -74,7 +76,7 @@ fn only(mut positions: impl Iterator<Item = usize>) -> Option<usize> {
 }
 
 pub fn insert(source: &Rc<Source>, line: u64, text: &str, code: &str) -> Option<Edits> {
-    let first = code.split(|c| !super::lexer::is_word_part(c)).next()?;
+    let first = code.split(|c| !is_word_character(c)).next()?;
     let is_bare = |at: usize| !matches!(source.before(at), "." | ">" | ":" | "typename");
     let is_alike = |at: usize| !code.contains("::") || matches!(source.at(at + 1), ":" | "<");
     let at = only(source.on_line(line).filter(|&at| source.at(at) == first && is_bare(at) && is_alike(at)))?;

@@ -60,6 +60,11 @@ pub fn resolve(directory: &Path, path: impl AsRef<Path>) -> PathBuf {
     normal(&directory.join(path))
 }
 
+/// How many components two paths begin with alike.
+pub fn shared_depth(a: &Path, b: &Path) -> usize {
+    a.iter().zip(b).take_while(|(a, b)| a == b).count()
+}
+
 /// The files and links under `root`, shallowest first, from at most `max_folders` folders. Hidden
 /// folders and linked ones are not entered.
 pub fn files_under(machine: &dyn Machine, root: &Path, max_folders: usize) -> Vec<PathBuf> {

@@ -3,11 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use buildwhy_model::Command;
+use buildwhy_model::words::is_word_character;
 use buildwhy_project::project::{Place, shown};
 use buildwhy_project::world::Scene;
 use serde::{Deserialize, Serialize};
 
-use super::lexer::{Conditions, Token, is_word_part, tokens};
+use super::lexer::{Conditions, Token, tokens};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ExportMacro {
@@ -35,7 +36,7 @@ fn read(scene: &Scene, header: &Path, text: &str, attribute: &str, compile: &Com
     for (line, token) in tokens(text) {
         let Token::Directive(directive, rest) = token else { continue };
         conditions.follow(line, directive, rest);
-        let (name, value) = rest.split_at(rest.find(|c| !is_word_part(c)).unwrap_or(rest.len()));
+        let (name, value) = rest.split_at(rest.find(|c| !is_word_character(c)).unwrap_or(rest.len()));
         let exports = value.contains(attribute) && !value.contains("hidden")
             || macros.iter().any(|known| known.name == value.trim());
         if directive == "define" && exports {

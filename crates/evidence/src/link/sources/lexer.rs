@@ -1,5 +1,7 @@
 //! Splits C-like source into tokens, and follows its preprocessor conditions without deciding them.
 
+use buildwhy_model::words::is_word_character;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Token<'a> {
     Word(&'a str),
@@ -8,10 +10,6 @@ pub enum Token<'a> {
     Literal,
     /// A preprocessor line's name and the rest of it.
     Directive(&'a str, &'a str),
-}
-
-pub fn is_word_part(character: char) -> bool {
-    character.is_ascii_alphanumeric() || character == '_'
 }
 
 /// Each token with its line.
@@ -44,7 +42,7 @@ fn next_token(text: &str) -> Option<(usize, Option<Token<'_>>)> {
             let comment =
                 text[..end].rfind("/*").filter(|&at| !text[at..end].contains("*/") && !text[..at].contains('"'));
             let body = text[1..comment.unwrap_or(end)].trim_start();
-            let (name, rest) = body.split_at(body.find(|c| !is_word_part(c)).unwrap_or(body.len()));
+            let (name, rest) = body.split_at(body.find(|c| !is_word_character(c)).unwrap_or(body.len()));
             (comment.unwrap_or(end), Some(Token::Directive(name, rest.trim())))
         }
         '"' | '\'' => {
@@ -62,11 +60,11 @@ fn next_token(text: &str) -> Option<(usize, Option<Token<'_>>)> {
             let delimiter = text[2..].chars().take(16).take_while(|&c| c != '(').collect::<String>();
             (through(2, &format!("){delimiter}\"")), Some(Token::Literal))
         }
-        '0'..='9' => (text.find(|c| !is_word_part(c) && c != '\'').unwrap_or(text.len()), Some(Token::Literal)),
+        '0'..='9' => (text.find(|c| !is_word_character(c) && c != '\'').unwrap_or(text.len()), Some(Token::Literal)),
         ':' if text.starts_with("::") => (2, Some(Token::Sign("::"))),
         _ if first.is_whitespace() => (text.len() - text.trim_start().len(), None),
-        _ if is_word_part(first) => {
-            let length = text.find(|c| !is_word_part(c)).unwrap_or(text.len());
+        _ if is_word_character(first) => {
+            let length = text.find(|c| !is_word_character(c)).unwrap_or(text.len());
             (length, Some(Token::Word(&text[..length])))
         }
         _ => (first.len_utf8(), Some(Token::Sign(&text[..first.len_utf8()]))),

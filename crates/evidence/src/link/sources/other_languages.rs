@@ -1,7 +1,8 @@
 //! The definitions in Fortran and assembly sources.
 
+use buildwhy_model::words::is_word_character;
+
 use super::Entity;
-use super::lexer::is_word_part;
 
 /// Fortran's procedures and modules, under the names that gfortran gives them.
 pub fn fortran_outline(text: &str) -> Vec<Entity> {
@@ -10,7 +11,7 @@ pub fn fortran_outline(text: &str) -> Vec<Entity> {
         let words: Vec<_> = code
             .split('!')
             .take(1)
-            .flat_map(|code| code.split(|c| !is_word_part(c)))
+            .flat_map(|code| code.split(|c| !is_word_character(c)))
             .filter(|word| !word.is_empty())
             .collect();
         let procedure = words.windows(2).find(|pair| matches!(pair[0], "subroutine" | "function")).map(|pair| pair[1]);
@@ -37,7 +38,7 @@ pub fn fortran_outline(text: &str) -> Vec<Entity> {
 /// The labels that an assembly file makes global.
 pub fn assembly_outline(text: &str) -> Vec<Entity> {
     let global = |(line, code): (u64, &str)| {
-        let mut words = code.split(|c| !is_word_part(c)).filter(|word| !word.is_empty());
+        let mut words = code.split(|c| !is_word_character(c)).filter(|word| !word.is_empty());
         matches!(words.next()?, "globl" | "global" | "ENTRY" | "PUBLIC").then_some(())?;
         Some(Entity { name: words.next()?.to_owned(), line, is_definition: true, ..Entity::default() })
     };

@@ -18,11 +18,6 @@ struct Entry<'a> {
     source: PathBuf,
 }
 
-fn stem_of(word: &str) -> &str {
-    let name = file_name(word);
-    name.split_once('.').map_or(name, |(stem, _)| stem)
-}
-
 impl<'a> Editor<'a> {
     /// The written words behind the inputs of an output.
     fn inputs(&self, recipe: &Recipe<'a>) -> Vec<(Site<'a>, String)> {
@@ -32,7 +27,7 @@ impl<'a> Editor<'a> {
         let mut inputs: Vec<_> =
             pieces.into_iter().filter_map(|piece| Some((*piece.trail.last()?, piece.text))).collect();
         let mut seen = rustc_hash::FxHashSet::default();
-        inputs.retain(|(site, text)| seen.insert((&site.file.path, site.span(), stem_of(text).to_owned())));
+        inputs.retain(|(site, text)| seen.insert((&site.file.path, site.span(), path::stem(text).to_owned())));
         inputs
     }
 
@@ -41,8 +36,8 @@ impl<'a> Editor<'a> {
         let sources: Vec<_> =
             distinct(sources).into_iter().filter(|it| path::is_source(&it.to_string_lossy())).collect();
         let entry = |(site, text): (Site<'a>, String)| {
-            let stem = stem_of(&text);
-            let same = sources.iter().filter(|source| stem_of(&source.to_string_lossy()) == stem);
+            let stem = path::stem(&text);
+            let same = sources.iter().filter(|source| path::stem(&source.to_string_lossy()) == stem);
             let source =
                 same.max_by_key(|source| source.parent().is_some_and(|folder| folder.ends_with(path::parent(&text))));
             let guess = || crate::tree::resolve(recipe.unit.folder(), &text);

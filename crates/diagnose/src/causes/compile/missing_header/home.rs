@@ -7,7 +7,7 @@ use buildwhy_model::path;
 use buildwhy_model::words::distinct;
 use buildwhy_project::edit;
 use buildwhy_project::project::{BuildFile, Place, Project};
-use buildwhy_project::tree::{Job, JobKind, Origin, System, Tree, files_under};
+use buildwhy_project::tree::{Job, JobKind, Origin, System, Tree, files_under, shared_depth};
 use buildwhy_project::world::{Question, Scene, recorded_as};
 use serde::{Deserialize, Serialize};
 
@@ -147,10 +147,6 @@ impl HeaderHome {
         let is_installed = is_outside(folders.first()?) && tree.origin(&folders[0]) == Origin::Prebuilt;
         Some((folders, is_installed))
     }
-}
-
-fn shared_depth(a: &Path, b: &Path) -> usize {
-    a.iter().zip(b).take_while(|(a, b)| a == b).count()
 }
 
 fn in_other_case(machine: &dyn Machine, folder: &Path, header: &str) -> Option<PathBuf> {

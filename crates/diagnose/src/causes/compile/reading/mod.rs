@@ -16,6 +16,7 @@ pub use gpu::gpu_compiler;
 pub use standard::header_for;
 
 use crate::Case;
+use crate::causes::clues::join;
 use crate::causes::device::claims_compiler;
 
 /// Errors after these many are too likely to be echoes of the first.
@@ -199,10 +200,7 @@ pub fn grouped<'a, K: PartialEq>(case: &Case<'a>, pick: impl Fn(&Lead<'a>) -> Op
     let mut groups: Vec<(K, Vec<Lead>)> = Vec::new();
     for lead in leads(case) {
         let Some(key) = pick(&lead) else { continue };
-        match groups.iter_mut().find(|(known, _)| *known == key) {
-            Some((_, group)) => group.push(lead),
-            None => groups.push((key, vec![lead])),
-        }
+        join(&mut groups, key, lead);
     }
     groups
 }

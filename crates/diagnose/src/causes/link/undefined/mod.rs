@@ -9,6 +9,7 @@ use buildwhy_model::{Clue, Event, Linker, ObjectRef, Platform, Standing, Symbol,
 
 use self::line::LinkLine;
 use crate::Case;
+use crate::causes::clues::join;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Reading {
@@ -113,10 +114,7 @@ pub fn grouped<'a, K: PartialEq>(
     let mut groups: Vec<(K, Vec<Undefined>)> = Vec::new();
     for symbol in symbols {
         let key = key(&symbol);
-        match groups.iter_mut().find(|(known, _)| *known == key) {
-            Some((_, group)) => group.push(symbol),
-            None => groups.push((key, vec![symbol])),
-        }
+        join(&mut groups, key, symbol);
     }
     groups.into_iter().map(|(_, group)| group).collect()
 }
