@@ -29,11 +29,18 @@ fn diagnose(case: &Case) -> Vec<Finding> {
     let on_amd = Fix::new(
         "With ROCm, run it with AMD_SERIALIZE_KERNEL=3 and AMD_LOG_LEVEL=3: the last kernel named is at fault.",
     );
-    let update = Fix::new(
+    let set_up = match environment.vendor == Some(Vendor::Amd) && may_be_linux(environment) {
+        true => {
+            " Update Linux and linux-firmware too, and unset an HSA_OVERRIDE_GFX_VERSION that is not of the GPU's own \
+             family."
+        }
+        false => "",
+    };
+    let update = Fix::new(format!(
         "If the kernel is not your own, take a newer release of the program and of the GPU runtime, or rebuild the \
-         kernel with a newer compiler: such faults are often known bugs of either. If it is, look for an index past an \
-         array's end, or a pointer to the host's or another GPU's memory.",
-    );
+         kernel with a newer compiler: such faults are often known bugs of either.{set_up} If it is your own, look for \
+         an index past an array's end, or a pointer to the host's or another GPU's memory."
+    ));
     let is_posing = environment.variables.iter().any(|(name, _)| name == OVERRIDE)
         || environment.invocation.as_ref().is_some_and(|known| known.variables.contains_key(OVERRIDE));
     let unset = is_posing.then(|| {

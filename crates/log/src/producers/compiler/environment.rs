@@ -14,7 +14,8 @@ wordings!(pub static WORDINGS: Event = |m| {
     "cannot open compiler generated file: ''" | "^c1083{..}'': invalid argument"
         => Event::TooLong { what: Overlong::Path },
     "^module {} not found" | "cannot open include file {}" | "cannot find include file: {}"
-        | "could not find include file {}" | "unable to open file {}" => Event::HeaderNotFound { header: m.own(0) },
+        | "could not find include file {}" | "unable to open file {}" | "could not find standard c++ header {}"
+        => Event::HeaderNotFound { header: m.own(0) },
     "error in opening the compiled module file{..}[{}]"
         => Event::HeaderNotFound { header: format!("{}.mod", m.get(1).to_ascii_lowercase()) },
     "^{} file not found" | "^{}: no such file" | "cannot open source file {}" | "cannot open include file: {}"

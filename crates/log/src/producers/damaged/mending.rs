@@ -93,7 +93,7 @@ pub fn wrapped_around(line: &Line, window: &Window) -> Option<(Option<Line>, Vec
             && line.shown.len() <= 132
             && !line.is_command()
             && !crate::producers::configure::is_status(line)
-            && !line.has_any(&["warning", "note:"])
+            && !line.has_any(&["warning", "note:", " generated when compiling"])
             && !line.starts("#")
     };
     if window.number > COPIED_LINES || !is_text(line) {

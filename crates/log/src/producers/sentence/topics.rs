@@ -60,7 +60,7 @@ const TOPICS: &[Topic] = &[
         lists: &[
             GPU,
             "device|gpu|init|agent|driver",
-            "no |not found|not available|unavailable|not detect|init|enumerat|count",
+            "no |not found|not available|unavailable|not detect|init|enumerat| count|ecount|_count",
         ],
         event: |line| Some(Event::NoGpu { vendor: vendor_in(line), sign: NoGpuSign::NoneCounted }),
     },
@@ -80,7 +80,7 @@ const TOPICS: &[Topic] = &[
         event: |_| Some(Event::GpuFault { kind: "a library's error".into() }),
     },
     Topic {
-        lists: &[GPU, "fault|hang |hung|launch fail|execution_failed|illegal"],
+        lists: &[GPU, " fault|segfault|_fault| hang | hung|launch fail|execution_failed|illegal"],
         event: |_| Some(Event::GpuFault { kind: "an exception".into() }),
     },
     Topic { lists: &["download| clone | cloning ", FAILED], event: |line| Some(download(line)) },

@@ -44,7 +44,8 @@ pub(super) fn known_change<'a>(complaint: &Complaint<'a, '_>) -> Option<Reading<
     let owner = if matches!(owner, "fs" | "bfs") { "boost::filesystem" } else { owner };
     let change = knowledge::api_change(&format!("{owner}::{name}")).or_else(|| knowledge::api_change(name))?;
     // A name that the code only misuses is declared, so the release is new enough to have it.
-    let is_declared = matches!(complaint.problem, CodeProblem::BadCall { .. } | CodeProblem::Other { .. });
+    use CodeProblem::{BadCall, Conflict, Other};
+    let is_declared = matches!(complaint.problem, BadCall { .. } | Conflict { .. } | Other { .. });
     ((change.removed || !is_declared) && may_apply(change, complaint.case.environment()))
         .then_some(Reading::KnownApiChange(change))
 }
