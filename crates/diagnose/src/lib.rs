@@ -42,6 +42,7 @@ fn ranked(log: &Log, environment: &Environment, world: &World) -> Vec<Finding> {
     findings.extend(causes::hypotheses(&case));
     let mut findings = rank::rank(&case, rules::apply(&case, findings));
     for finding in &mut findings {
+        causes::fallback::demand::restate(&case, finding);
         causes::device::toolkits::offer_installed(&case, finding);
     }
     findings

@@ -28,7 +28,7 @@ pub fn add_advice(finding: &mut Finding, file: &str, environment: &Environment) 
         // Its advice has a flag for them already.
         _ if finding.cause == MissingInclude => false,
         Some(Remedy::SourceEdit { .. }) => true,
-        Some(Remedy::Manual) => is_in_code && finding.source.is_none(),
+        Some(Remedy::Manual) => (is_in_code || environment.under(Wrapper::WheelBuild)) && finding.source.is_none(),
         _ => false,
     };
     let comes_first = is_left_to_them && environment.vendor.is_none() && !environment.under(Wrapper::PyTorch);

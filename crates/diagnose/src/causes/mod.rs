@@ -4,7 +4,7 @@ pub(crate) mod clues;
 pub(crate) mod compile;
 pub(crate) mod configure;
 pub(crate) mod device;
-mod fallback;
+pub(crate) mod fallback;
 mod finish;
 pub(crate) mod link;
 pub(crate) mod load;

@@ -1,7 +1,7 @@
 //! Adds to a finding what every cause would: its step, its count of errors, and the log's own words.
 
 use buildwhy_model::words::{counted, distinct, shorten};
-use buildwhy_model::{Confidence, Finding, Stage, Step, path};
+use buildwhy_model::{Confidence, Entry, Finding, Stage, Step, path};
 
 use super::weight::Weight;
 use super::{chief_entry, entries, is_fallback, own_advice};
@@ -15,7 +15,7 @@ const LONGEST_PATH: usize = 40;
 const LONGEST_TARGET: usize = 120;
 
 pub fn complete(case: &Case, mut finding: Finding) -> Finding {
-    finding.errors = entries(case, &finding).map(|entry| 1 + entry.repeats).sum();
+    finding.errors = errors(case, &finding);
     finding.step = finding.step.take().or_else(|| failed_steps(case, &finding));
     let file = chief_entry(case, &finding).and_then(|entry| entry.at.as_ref()).map_or("", |at| &at.file);
     published::add_advice(&mut finding, file, case.environment());
@@ -36,6 +36,14 @@ pub fn complete(case: &Case, mut finding: Finding) -> Finding {
     let is_named = finding.culprits.iter().any(|culprit| quote.contains(culprit));
     let needs_quote = !is_fallback(&finding) && (is_guess || is_unsure_reading || !is_named);
     if needs_quote { with_quote(finding, quote) } else { finding }
+}
+
+/// What the build survived is not counted, nor are the unknown errors of other steps, which may have any cause.
+fn errors(case: &Case, finding: &Finding) -> u64 {
+    let gravest = entries(case, finding).map(|entry| entry.standing).max();
+    let step = chief_entry(case, finding).filter(|_| is_fallback(finding)).map(|chief| chief.step);
+    let counts = |entry: &&Entry| Some(entry.standing) == gravest && step.is_none_or(|step| step == entry.step);
+    entries(case, finding).filter(counts).map(|entry| 1 + entry.repeats).sum::<u64>().max(u64::from(step.is_some()))
 }
 
 /// Ends the summary with the log's own words, as far as they fit.

@@ -64,7 +64,7 @@ fn entries<'a>(case: &Case<'a>, finding: &'a Finding) -> impl Iterator<Item = &'
 }
 
 /// The entry that the finding quotes first; its consequences may stand earlier in the log.
-fn chief_entry<'a>(case: &Case<'a>, finding: &Finding) -> Option<&'a Entry> {
+pub(crate) fn chief_entry<'a>(case: &Case<'a>, finding: &Finding) -> Option<&'a Entry> {
     let quoted = finding.evidence.iter().find(|evidence| evidence.is_from_log()).and_then(|evidence| evidence.line);
     let mut own = finding.explains.iter().map(|&index| &case.log.entries[index]);
     own.find(|entry| quoted.is_none_or(|line| line == entry.line))

@@ -95,3 +95,10 @@ fn a_list_that_is_cut_keeps_the_earliest_and_says_so() {
     assert_eq!((findings.len(), &findings[0].explains[..]), (MAX_FINDINGS, &[0][..]));
     assert!(findings[0].notes[0].contains("3 further findings"));
 }
+
+#[test]
+fn an_unknown_error_of_another_step_is_not_counted_as_this_ones() {
+    let log = format!("KeyError: cog\n{}ValueError: too few teeth\n", "turning\n".repeat(20));
+    let findings = crate::diagnose(&buildwhy_log::scan(log.as_bytes()), &buildwhy_project::world::World::Empty);
+    assert_eq!(findings[0].errors, 1);
+}

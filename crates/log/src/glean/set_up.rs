@@ -85,7 +85,7 @@ wordings!(static SIGNS: Sign = |m| {
         | "hipblas_status" | "miopenstatus" | "hsa_status" | "by gpu node-" | "rocblas error"
         => Sign::Vendor(Vendor::Amd),
     "nvcc" | "/cuda-1" | "/local/cuda" | "nvidia" | "geforce" | "cudart" | "cuda error" | "cublas_status"
-        | "cudaerror" | "cudnn_status" | "error [cuda]" | "detected in the compilation of"
+        | "cudaerror" | "cuda_error_" | "cudnn_status" | "error [cuda]" | "detected in the compilation of"
         => Sign::Vendor(Vendor::Nvidia),
 
     "build files have been written to: {..}" | "^build dir: {..}" | "^ninja: entering directory {}"
@@ -96,6 +96,7 @@ wordings!(static SIGNS: Sign = |m| {
 
     "building wheel for {}" | "building editable for {}" | "^project name: {}" | "buildpackage: info: source package {}"
         | "buildpackage: source package {}" => Sign::Project(m.own(0)),
+    "custom build command for {}" => m.get(0).split(' ').next().map(|name| Sign::Project(name.into())),
     "failed to build {}" => m.line.has("==").then(|| Sign::Project(m.get(0).split("==").next().unwrap_or("").into())),
     "^machine architecture: {}" | "^building target platforms: {}" | "^build machine cpu family: {}"
         => Sign::Cpu(cpu_of(m.get(0)).to_owned()),

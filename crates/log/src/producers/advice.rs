@@ -2,7 +2,7 @@
 
 use crate::line::{Line, bare};
 use crate::window::Window;
-use crate::{Advice, AdvisedSetting, Event, Finder, words};
+use crate::{Advice, AdvisedSetting, CodeProblem, Event, Finder, words};
 
 const LINES_BELOW: usize = 3;
 const LONGEST: usize = 240;
@@ -39,6 +39,8 @@ const VERBS: &[&str] = &[
     "configure",
     "reconfigure",
     "rebuild",
+    "recompile",
+    "downgrade",
     "upgrade",
     "update",
     "remove",
@@ -80,29 +82,36 @@ pub fn read(event: &Event, message: &str, below: usize, window: &Window) -> Opti
             | Event::PlatformUnsupported { .. }
             | Event::PackageNotFound { finder: Finder::Script | Finder::RootVariable, .. }
     );
+    let is_check = message.contains("#error") || message.contains("static assertion failed");
+    if is_check && matches!(event, Event::Code(CodeProblem::Other { .. })) {
+        return in_text(&message.replace("#error ", ": ").replace('"', ""), true);
+    }
     if !is_scripts_own {
         return None;
     }
-    in_text(message).or_else(|| {
+    // Where the error is not understood, even an order in plain words is the best advice that there is.
+    in_text(message, matches!(event, Event::Other { .. })).or_else(|| {
         let following = window.raw_ahead().skip(below).take(LINES_BELOW).map(|raw| raw.line());
         let mut following = following.take_while(|line| !line.is_command() && !line.has("error:"));
-        following.find_map(|line| in_text(line.shown.trim_start_matches(['*', ' '])))
+        following.find_map(|line| in_text(line.shown.trim_start_matches(['*', ' ']), false))
     })
 }
 
-fn in_text(text: &str) -> Option<Advice> {
+fn in_text(text: &str, takes_prose: bool) -> Option<Advice> {
     let breaks = [". ", "! ", ": ", ", ", "; ", " - "].into_iter();
     let mut starts: Vec<usize> =
         breaks.flat_map(|mark| text.match_indices(mark)).map(|(at, mark)| at + mark.len()).collect();
     starts.push(0);
     starts.sort_unstable();
-    let sentence = starts.into_iter().map(|start| text[start..].trim_start()).find_map(instruction)?;
+    let sentence = starts
+        .into_iter()
+        .find_map(|start| instruction(text[start..].trim_start_matches([' ', '*', '"']), takes_prose))?;
     let setting = setting(&Line::of_text(sentence.to_owned(), 0));
     Some(Advice { words: words::shorten(sentence, LONGEST), setting })
 }
 
-/// The sentence that the text begins with, if it is an order that names something to type.
-fn instruction(text: &str) -> Option<&str> {
+/// The sentence that the text begins with, if it is an order that names something to type, or one in prose.
+fn instruction(text: &str, takes_prose: bool) -> Option<&str> {
     let is_lead_in =
         |rest: &str, lead: &str| rest.get(..lead.len()).is_some_and(|start| start.eq_ignore_ascii_case(lead));
     let order =
@@ -117,8 +126,10 @@ fn instruction(text: &str) -> Option<&str> {
     let sentence =
         if sentence.matches('"').count() % 2 == 1 { sentence.trim_end_matches(['"', '.']) } else { sentence };
     let line = Line::of_text(sentence.to_owned(), 0);
-    let is_concrete = line.text.contains(['\'', '=']) || line.words().any(is_setting_name);
-    (is_concrete && !sentence.ends_with(':') && !line.has_any(NO_CURE)).then_some(sentence)
+    let is_concrete = line.text.contains(['\'', '=']) || line.has(" ./") || line.words().any(is_setting_name);
+    // Without "please" or the like, "Install failed" would read as an order.
+    let is_prose_order = takes_prose && order != text && !line.has_any(&["try again", "rerun", "re-run"]);
+    ((is_concrete || is_prose_order) && !sentence.ends_with(':') && !line.has_any(NO_CURE)).then_some(sentence)
 }
 
 /// `--with-foo`, `-DFOO` or `FOO_BAR`.
@@ -169,19 +180,19 @@ mod tests {
 
     #[test]
     fn an_order_is_quoted_with_its_setting() {
-        let advice = in_text("No BLAS here. Please set COG_BLAS=0 to go without. Giving up").unwrap();
+        let advice = in_text("No BLAS here. Please set COG_BLAS=0 to go without. Giving up", false).unwrap();
         assert_eq!(advice.words, "Please set COG_BLAS=0 to go without");
         assert_eq!(advice.setting, Some(AdvisedSetting::Variable { name: "COG_BLAS".into(), value: "0".into() }));
     }
 
     #[test]
     fn a_placeholder_is_no_value() {
-        assert_eq!(in_text("not found, pass -DCOG_ROOT=/path/to/cog").unwrap().setting, None);
+        assert_eq!(in_text("not found, pass -DCOG_ROOT=/path/to/cog", false).unwrap().setting, None);
     }
 
     #[test]
     fn ways_to_more_output_are_no_advice() {
-        assert_eq!(in_text("Try 'cog --help' for more information."), None);
-        assert_eq!(in_text("run with `RUST_BACKTRACE=1` to display a backtrace"), None);
+        assert_eq!(in_text("Try 'cog --help' for more information.", false), None);
+        assert_eq!(in_text("run with `RUST_BACKTRACE=1` to display a backtrace", false), None);
     }
 }

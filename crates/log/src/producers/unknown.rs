@@ -1,11 +1,13 @@
 //! Lines that have the shape of an error and a wording that no producer knows.
 
+use super::runtime::loader::frames;
 use super::{Found, sentence};
 use crate::line::Line;
 use crate::window::Window;
 use crate::{Event, SourceKind, Standing, path};
 
 const PASTE_LINES: u64 = 50;
+const LINES_OF_A_FRAME: usize = 4;
 const TIDYING: &[&str] = &["rm:", "ls:", "find:", "rmdir:", "du:", "grep:", "which:"];
 
 /// What wrappers say around any failure.
@@ -62,6 +64,7 @@ const ECHOES: &[&str] = &[
     ": package was not installed",
     "installation request failed",
     "failed with: build_failed",
+    "childfailederror",
 ];
 
 fn is_echo(line: &Line) -> bool {
@@ -76,7 +79,7 @@ pub fn read(line: &Line, window: &Window) -> Option<Found> {
         return None;
     }
     let message = if line.has("panicked at") { Some(panic_message(line, window)) } else { error_message(line) };
-    let message = message.or_else(|| continued_below(line, window));
+    let message = message.or_else(|| continued_below(line, window)).or_else(|| ending_a_traceback(line, window));
     let standing = if message.is_some() { Standing::Fatal } else { Standing::Doubtful };
     let Some(message) = message.or_else(|| sounds_fatal(line).then(|| line.shown.clone())) else {
         return hint(line, window);
@@ -95,7 +98,11 @@ pub fn read(line: &Line, window: &Window) -> Option<Found> {
     let guess = absent_file(line).or_else(|| sentence::read(&said.from(0), window).and_then(outside_configure));
     let guess = guess.or_else(|| sentence::topics::read(&Line::of_text(message.clone(), line.number)));
     Some(guess.map_or_else(
-        || Found { standing, ..Event::Other { message: message.clone() }.into() },
+        || Found {
+            standing,
+            related: raised_through(line, window),
+            ..Event::Other { message: message.clone() }.into()
+        },
         |event| Found { standing: Standing::Doubtful, quote: Some(message.clone()), ..event.into() },
     ))
 }
@@ -160,7 +167,8 @@ fn sounds_fatal(line: &Line) -> bool {
         || line.text.starts_with("E: ")
         || line.text.starts_with("ERROR ")
         || line.lower.ends_with(": fatal error")
-        || line.has("] check failed: ");
+        || line.has("] check failed: ")
+        || line.text.starts_with("Error in ") && line.has(") : ");
     has_shape && !is_echo(line) && !line.has("warning")
 }
 
@@ -170,7 +178,24 @@ fn continued_below(line: &Line, window: &Window) -> Option<String> {
         .shown
         .strip_suffix(':')
         .filter(|name| !name.contains(' ') && (name.ends_with("Error") || name.ends_with("Exception")))?;
+    (!is_echo(line)).then_some(())?;
     Some(format!("{name}: {}", window.ahead(3).find(|next| next.text.contains(char::is_alphabetic))?.shown))
+}
+
+/// An exception need have no text, nor a name that ends in "Error".
+fn ending_a_traceback(line: &Line, window: &Window) -> Option<String> {
+    let name = line.text.split(": ").next()?;
+    let is_class = name.contains(['.', 'E']) && name.chars().all(|c| c.is_ascii_alphanumeric() || "._".contains(c));
+    (is_class && !is_echo(line) && follows_a_frame(line, window)).then(|| line.shown.clone())
+}
+
+fn follows_a_frame(line: &Line, window: &Window) -> bool {
+    let frame = window.raw_behind().take(LINES_OF_A_FRAME).find(|raw| raw.has("File \""));
+    frame.is_some_and(|frame| frame.line().indent >= line.indent)
+}
+
+fn raised_through(line: &Line, window: &Window) -> Vec<String> {
+    if follows_a_frame(line, window) { frames(window) } else { Vec::new() }
 }
 
 /// "FILE: No such file or directory", from any program that needed to read it.
@@ -250,7 +275,9 @@ fn error_message(line: &Line) -> Option<String> {
     let is_crash = line.text.contains(": ERROR: ")
         || line.has(": no such file or directory") && !line.has("warning")
         || line.has("assertion failed")
-        || line.has_any(&["assertion '"])
+        || line.has("assertion '")
+        || line.text.contains("_ASSERT(") && line.lower.ends_with(") failed")
+        || line.has(".go:") && line.has(": undefined: ")
         || line.has(": line ") && line.has("syntax error");
     let is_error = is_severity(head) || is_exception || is_tool_error || is_labelled || is_crash;
     (is_error && !rest.trim().is_empty() && !is_echo(line)).then(|| message.to_owned())

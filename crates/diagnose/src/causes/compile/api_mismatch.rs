@@ -3,6 +3,7 @@ use buildwhy_model::words::{listed, shorten};
 use buildwhy_model::{CauseId, CodeProblem, Environment, Finding, Fix, Remedy, Version, Versioned, Wrapper, path};
 
 use super::language_standard::{Selector, old_c};
+use super::reading::shapes::own_folder;
 use super::reading::{self, Lead, LedBy, Reading};
 use super::repair;
 use crate::Case;
@@ -57,6 +58,7 @@ fn finding(case: &Case, leads: &[Lead]) -> Finding {
         Reading::UnknownApi => of_nvcc(lead, &place).unwrap_or_else(|| of_unknown_owner(leads, &place)),
         Reading::Foreign(header) => {
             let library = library_for_header(header).map(|it| toolkit_of(it).unwrap_or(family(it)));
+            let library = library.or(own_folder(header));
             let dependency = library.map_or(format!("the library of {}", path::file_name(header)), str::to_owned);
             disagreement(lead, header).culprits(library).fix(match_releases(&dependency, lead))
         }

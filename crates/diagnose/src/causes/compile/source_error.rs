@@ -2,7 +2,7 @@ use buildwhy_model::words::{distinct, shorten};
 use buildwhy_model::{CauseId, CodeEdit, CodeProblem, Finding, Fix, Language, path};
 
 use super::language_standard::{Selector, old_c};
-use super::reading::shapes::is_toolchain_header;
+use super::reading::shapes::{is_installed, is_toolchain_header, own_folder};
 use super::reading::{self, Lead, LedBy, Reading};
 use super::repair;
 use crate::Case;
@@ -27,9 +27,12 @@ fn diagnose(case: &Case) -> Vec<Finding> {
 fn finding(case: &Case, file: Option<&str>, leads: &[Lead]) -> Option<Finding> {
     let lead = leads.first()?;
     let (place, problem) = (reading::place(lead.clue), reading::problem_of(lead.clue)?);
-    let summary = format!("{place} does not compile: {}.", complaint(problem, lead.name));
+    let owner = file.filter(|file| !is_installed(file)).and_then(own_folder);
+    let whose = owner.map(|owner| format!(", in the bundled {owner},")).unwrap_or_default();
+    let summary = format!("{place}{whose} does not compile: {}.", complaint(problem, lead.name));
     let finding = Finding::likely(CauseId::SourceError, summary)
-        .culprits([lead.name, file.map_or("", path::file_name)].into_iter().chain(reading::names(leads)))
+        .culprits([lead.name, file.map_or("", path::file_name)].into_iter().chain(owner))
+        .culprits(reading::names(leads))
         .led_by(leads);
     if let CodeProblem::Mendable { edit, .. } = problem {
         return Some(finding.fix(repair::fix(format!("{} in {place}.", cure(edit)), leads)));
@@ -45,12 +48,12 @@ fn finding(case: &Case, file: Option<&str>, leads: &[Lead]) -> Option<Finding> {
     let selector = Selector::new(case, lead);
     let settle =
         "If this code builds elsewhere unchanged, compare the compiler, its flags and the dependencies' releases.";
-    let summary = first_advice(lead, &place);
+    let summary = first_advice(lead, &place, owner);
     let finding = finding.doubted(settle).fix(repair::fix(summary, leads));
     Some(finding.fixes(as_older(case, lead, &selector)).fixes(lenience(&selector, leads)))
 }
 
-fn first_advice(lead: &Lead, place: &str) -> String {
+fn first_advice(lead: &Lead, place: &str, owner: Option<&str>) -> String {
     if lead.clue.file().is_some_and(is_toolchain_header) {
         return format!(
             "{place} is the compiler's own header, and not to be edited. Follow the notes to the project's line that \
@@ -61,10 +64,16 @@ fn first_advice(lead: &Lead, place: &str) -> String {
         Some(CodeProblem::Other { lenience: Some(flag), .. }) => format!(" With {flag} it compiles as it is."),
         _ => String::new(),
     };
-    format!(
-        "If the code is not yours, take its latest release or commit, which may have mended this, or build it with \
-         the compiler that it names. Otherwise correct {place}; later errors may only follow from it.{as_it_is}"
-    )
+    let update = match owner {
+        Some(owner) => format!(
+            "Update the project and its git submodules. If it stays, move the bundled {owner} to a newer release, or \
+             build with the compiler that the project names"
+        ),
+        None => "If the code is not yours, take its latest release or commit, which may have mended this, with the \
+                 compiler and the dependencies' versions that it names"
+            .to_owned(),
+    };
+    format!("{update}. Otherwise correct {place}; later errors may only follow from it.{as_it_is}")
 }
 
 fn complaint(problem: &CodeProblem, name: &str) -> String {

@@ -4,7 +4,7 @@ use buildwhy_model::{
 };
 use buildwhy_project::tree::is_vendored;
 
-use super::stale_build_dir::{afresh, autoreconf};
+use super::stale_build_dir::{afresh, after_upgrade, autoreconf};
 use crate::Case;
 use crate::advice::undecided;
 use crate::causes::Cause;
@@ -93,8 +93,10 @@ fn diagnose(case: &Case) -> Vec<Finding> {
                 .fix(Fix::new(fix).by(Remedy::Clean))
                 .fixes(fixes_for_file(case, first, clues[0].file()).into_iter().take(1))
         }
-        SourceKind::File | SourceKind::Prerequisite => likely(format!("The build needs {all}, which is not there."))
-            .fixes(fixes_for_file(case, first, clues[0].file())),
+        SourceKind::File | SourceKind::Prerequisite => {
+            let finding = likely(format!("The build needs {all}, which is not there."));
+            after_upgrade(case, finding.fixes(fixes_for_file(case, first, clues[0].file())), first)
+        }
     };
     let finding = finding.culprits(sources.iter().map(|(path, _)| path::file_name(path)));
     let finding = match case.beside(clues[0]).any(|clue| clue.entry.line < clues[0].entry.line) {

@@ -5,7 +5,7 @@ use buildwhy_model::{
     Wrapper, path,
 };
 
-use super::stale_build_dir::{autoreconf, is_in_throwaway_environment};
+use super::stale_build_dir::{after_upgrade, autoreconf, is_in_throwaway_environment};
 use super::{at_hand, compiler_broken, is_packaged, package_not_found};
 use crate::Case;
 use crate::advice::undecided;
@@ -54,7 +54,11 @@ fn diagnose(case: &Case) -> Vec<Finding> {
     let findings = groups.into_iter().map(|((name, kind), clues)| {
         let finding = match kind {
             ToolKind::UnnamedProgram => unnamed_program(),
-            ToolKind::Program => program(case, name),
+            // A setup.py imports it, so the distribution's is of no use to it.
+            ToolKind::Program if name == "cython" && case.environment().under(Wrapper::Pip) => {
+                python(case.environment(), "Cython")
+            }
+            ToolKind::Program => after_upgrade(case, program(case, name), name),
             ToolKind::PythonModule => python(case.environment(), name),
             ToolKind::PerlModule => perl(name),
             ToolKind::UnnamedMacro => unnamed_macro(case),
@@ -250,8 +254,10 @@ fn python(environment: &Environment, name: &str) -> Finding {
 
 /// Python has found a package of that name, though perhaps not the one that was meant.
 fn part_of_package(environment: &Environment, finding: Finding, name: &str, top: &str) -> Finding {
-    let rebuild =
-        format!("Build or reinstall {top}, and run from outside its source folder, which hides the installed copy.");
+    let rebuild = format!(
+        "Build or reinstall {top}, and run from outside its source folder, which hides the installed copy. If a fresh \
+         wheel lacks it too, take another release."
+    );
     // By custom, the name of a compiled module starts with an underscore or says what it runs on.
     let part = &name[top.len()..];
     if ["._", "cuda", "_gpu", "_cpu", "_ext"].iter().any(|sign| part.contains(sign)) {

@@ -44,6 +44,8 @@ fn diagnose(case: &Case) -> Vec<Finding> {
         Some(project) => download(project),
         None if is_whole && step.runs_tests() => unnamed_tests(&what),
         None if is_whole => without_a_word(&what),
+        // A server says so of a worker, having printed that one's error first.
+        None if step.verdict.as_ref().is_some_and(|(_, text)| text.contains("root cause above")) => further_up(),
         None => cut_short(environment, &what, hidden),
     };
     finding.step = target.map(|target| shorten(target, LONGEST_TARGET));
@@ -56,6 +58,13 @@ fn download(project: &str) -> Finding {
     Finding::possible(CauseId::DownloadFailed, summary, format!("Read {project}-download-err.log in the stamp folder."))
         .culprit(project)
         .fix(Fix::new(format!("Check that the build may use the network, or have it use the system's {project}.")))
+}
+
+fn further_up() -> Finding {
+    let look = "Explain the whole output, from the program's start: the cause is the worker's own traceback, above \
+        this one. If it left none, it was killed or crashed: look in `dmesg` for a lack of memory or a GPU fault.";
+    Finding::likely(CauseId::LogIncomplete, "A worker process failed, and this message only passes that on.")
+        .fix(Fix::new(look))
 }
 
 fn unnamed_tests(what: &str) -> Finding {

@@ -1,4 +1,5 @@
 //! What is left to say when the log shows no deeper cause.
 
+pub(crate) mod demand;
 pub(super) mod log_incomplete;
 pub(super) mod step_failed;

@@ -1,10 +1,12 @@
-use buildwhy_model::words::shorten;
-use buildwhy_model::{CauseId, Clue, Event, Finding, Fix, Remedy, Standing, path};
+use buildwhy_model::words::{listed, shorten};
+use buildwhy_model::{CauseId, Clue, Environment, Event, Finding, Fix, Remedy, Standing, path};
 
 use crate::Case;
+use crate::advice::{is_at_hand, is_packaged};
 use crate::causes::Cause;
 use crate::causes::clues::grouped;
 use crate::causes::configure::missing_source::is_kernel_file;
+use crate::causes::load::origin::python_packages;
 
 pub const CAUSE: Cause = Cause {
     explanation: "A script, generator or test that the build runs failed with an error that fits no known cause. The \
@@ -15,6 +17,8 @@ pub const CAUSE: Cause = Cause {
 
 /// Unknown errors after the first few are nearly always echoes.
 const MOST_STEPS: usize = 3;
+/// The one that raised it, and its caller.
+const MOST_PACKAGES: usize = 2;
 const LONGEST_MESSAGE: usize = 260;
 const LONGEST_TARGET: usize = 80;
 
@@ -27,7 +31,7 @@ fn diagnose(case: &Case) -> Vec<Finding> {
     steps.sort_by_key(|(_, clues)| clues.iter().all(|clue| clue.entry.standing < Standing::Fatal));
     let mut findings: Vec<Finding> = Vec::new();
     for (_, clues) in steps {
-        let finding = failed(clues[0]);
+        let finding = failed(case.environment(), clues[0]);
         // Only a step with a command of its own is known to have failed independently.
         let is_echo = |known: &Finding| known.summary == finding.summary || clues[0].command().is_none();
         match findings.iter().position(is_echo) {
@@ -39,7 +43,7 @@ fn diagnose(case: &Case) -> Vec<Finding> {
     findings
 }
 
-fn failed(clue: Clue) -> Finding {
+fn failed(environment: &Environment, clue: Clue) -> Finding {
     let message = match clue.event {
         Event::TestDiscoveryFailed { program } => return discovery(path::file_name(program)),
         Event::Other { message } => shorten(message.trim(), LONGEST_MESSAGE),
@@ -48,15 +52,38 @@ fn failed(clue: Clue) -> Finding {
     };
     let target = clue.step.target.as_deref().map(|target| shorten(path::file_name(target), LONGEST_TARGET));
     let place = clue.entry.at.as_ref().map(|at| at.line.map_or(at.file.clone(), |line| format!("{}:{line}", at.file)));
-    let step = target.as_ref().map_or("A step".into(), |target| format!("The step for {target}"));
-    let start = match &place {
-        Some(place) => format!("Start at {place}, where this error was raised; it fits no cause that buildwhy knows."),
-        None => "Start from this message, and run the step by itself; it fits no cause that buildwhy knows.".to_owned(),
+    let packages = python_packages(&clue.entry.related);
+    let built = environment.project.as_deref().filter(|_| !is_packaged(environment));
+    let step = match (packages.first(), built, &target) {
+        (Some(package), ..) => format!("The Python package {package}"),
+        (_, Some(project), None) => format!("The build of {project}"),
+        (_, _, Some(target)) => format!("The step for {target}"),
+        _ => "A step".to_owned(),
     };
+    let packages = &packages[..packages.len().min(MOST_PACKAGES)];
     Finding::likely(CauseId::StepFailed, format!("{step} failed with an error of its own: {message}"))
+        .culprits(packages.iter().copied().chain(built))
         .culprits(clue.file().map(path::file_name))
         .culprits(target)
-        .fix(Fix::new(start))
+        .fix(Fix::new(first_step(environment, packages, place)))
+}
+
+/// What ends an unknown error in someone else's code is mostly another release of that code.
+fn first_step(environment: &Environment, packages: &[&str], place: Option<String>) -> String {
+    const UNKNOWN: &str = "it fits no cause that buildwhy knows";
+    const EARLIER: &str = "or the one before the update that brought this on";
+    let start = format!("Start from this message, and run the step by itself; {UNKNOWN}.");
+    match (packages.first(), place) {
+        (_, Some(place)) => format!("Start at {place}, where this error was raised; {UNKNOWN}."),
+        _ if is_packaged(environment) => start,
+        (Some(package), _) => format!(
+            "Start from this message; {UNKNOWN}. Unless it blames what you pass in, install the releases of {} that \
+             the project's requirements name. If you have those, try the newest {package}, {EARLIER}.",
+            listed(packages)
+        ),
+        _ if is_at_hand(environment) => start,
+        _ => format!("{start} If the code that printed it is not yours, try its newest release, {EARLIER}."),
+    }
 }
 
 fn discovery(program: &str) -> Finding {

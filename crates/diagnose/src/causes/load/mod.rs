@@ -4,7 +4,7 @@ mod consequences;
 pub(super) mod duplicate_runtime;
 pub(super) mod loader_refused;
 pub(super) mod not_a_shared_object;
-mod origin;
+pub(super) mod origin;
 mod proof;
 mod run;
 mod search_path;

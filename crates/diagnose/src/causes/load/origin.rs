@@ -2,6 +2,21 @@
 
 use buildwhy_model::Fix;
 use buildwhy_model::path::{file_name, parent};
+use buildwhy_model::words::distinct;
+
+/// What only runs other packages' code.
+const RUNNERS: &[&str] = &["pip", "setuptools", "pkg_resources", "_pytest", "pluggy", "build", "pyproject_hooks"];
+
+/// The installed packages that a traceback ends in, the innermost first. None if it ends in other code.
+pub fn python_packages(frames: &[String]) -> Vec<&str> {
+    let is_pythons_own =
+        |file: &&String| (file.contains("/lib/python") || file.contains("\\Lib\\")) && !file.contains("-packages");
+    let packages = frames.iter().filter(|file| !is_pythons_own(file)).map_while(|file| match Origin::package(file) {
+        Some(Origin::Python(name)) if !RUNNERS.contains(&name) => Some(name),
+        _ => None,
+    });
+    distinct(packages)
+}
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Origin<'a> {
@@ -85,8 +100,8 @@ impl<'a> Origin<'a> {
         let name = self.name();
         match self {
             Self::Python(_) => format!(
-                "Get a wheel of {name} that was built for {target}, or rebuild it from source with pip's \
-                 --no-binary and --no-cache-dir."
+                "Get a wheel of {name} that was built for {target}, trying its newest release first, or rebuild it \
+                 from source with pip's --no-binary and --no-cache-dir."
             ),
             Self::R(_) => format!(
                 "Rebuild {name} against {target}: reinstall it with install.packages(type = \"source\"), from a \

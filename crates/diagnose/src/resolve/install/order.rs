@@ -169,6 +169,9 @@ impl Installer<'_> {
             () if under(Wrapper::Rpmbuild) => {
                 format!("Add `BuildRequires: {}` to the spec file.", order.names.join(" "))
             }
+            () if under(Wrapper::Dpkg) && plain == "debhelper" => {
+                "Build-Depends in debian/control needs debhelper-compat, if it has neither that nor debhelper.".into()
+            }
             () if under(Wrapper::Dpkg) => format!("Add {plain} to Build-Depends in debian/control."),
             () if under(Wrapper::Makepkg) => format!("Add {plain} to `makedepends` in the PKGBUILD."),
             () if under(Wrapper::Docker) && self.system().is_none() => "Do so in the image, before this step.".into(),

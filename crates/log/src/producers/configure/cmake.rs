@@ -129,7 +129,8 @@ wordings!(pub static WORDINGS: Event = |m| {
         => packages::missing(first_name_tried(m).unwrap_or(m.get(0)), Finder::CMake),
     "required package was not found" | "required packages were not found" | "none of the required {} found"
         => unmet_module(m),
-    "set to notfound{..}cmake files: {}" => Event::PackageNotFound { name: m.own(1), finder: Finder::CMakeVariable },
+    "set to notfound{..}cmake files: {}"
+        => Event::PackageNotFound { name: crate::path::file_name(m.get(1)).into(), finder: Finder::CMakeVariable },
     "links to: {} but the target was not found" | "links to target {} but the target was not found"
         | "contains: {} but the target was not found"
         => Event::PackageNotFound { name: m.own(0), finder: Finder::CMakeTarget },

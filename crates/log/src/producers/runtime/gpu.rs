@@ -90,7 +90,7 @@ wordings!(pub static WORDINGS: Event = |m| {
         => Event::WrongBackend { package: None, wanted: None },
 
     "memory access fault by gpu" | "hsa_status_error_memory_aperture" | "hsa_status_error_memory_fault"
-        | "illegal memory access" | "errorillegaladdress" | "error: misaligned address"
+        | "illegal memory access" | "errorillegaladdress" | "error_illegal_address" | "error: misaligned address"
         => Event::GpuFault { kind: "a memory access fault".into() },
     "error: cuda out of memory" | "error: hip out of memory" | "cuda error: out of memory" | "hip error: out of memory"
         | "rocm error: out of memory" | "hiperroroutofmemory" | "cuda_error_out_of_memory"

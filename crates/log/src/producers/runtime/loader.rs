@@ -130,6 +130,7 @@ pub fn with_callers(found: Found, line: &Line, window: &Window) -> Found {
         Event::WrongArchitecture { file, .. } => file.as_deref(),
         Event::SymbolNotFoundAtLoad { .. } | Event::ExportNotFound { .. } | Event::VersionNotFound { .. } => None,
         Event::LoaderRefused { .. } | Event::RuntimeLoadedTwice { .. } => None,
+        Event::PythonApiMissing { .. } => return Found { related: frames(window), ..found },
         _ => return found,
     };
     let asker = ["(needed by ", "dlopen("].iter().find_map(|start| line.after(start)?.split([',', ')']).next());
@@ -138,11 +139,16 @@ pub fn with_callers(found: Found, line: &Line, window: &Window) -> Found {
     let opened = asker.into_iter().chain(quoted.filter(|file| path::is_shared_library(file)));
     let mut related: Vec<String> =
         opened.filter(|file| path::is_absolute(file) && Some(*file) != named).map(str::to_owned).collect();
+    related.extend(frames(window));
+    Found { related, ..found }
+}
+
+/// The files of the Python traceback that this line ends, the innermost first.
+pub fn frames(window: &Window) -> Vec<String> {
     let frames = window.raw_behind().take(TRACEBACK_LINES).take_while(|raw| !raw.has("Traceback ("));
     let scripts =
         frames.filter(|raw| raw.has("File \"")).filter_map(|raw| Some(first_quoted(&raw.line().text)?.to_owned()));
-    related.extend(scripts.filter(|file| !file.starts_with('<')).take(MOST_CALLERS));
-    Found { related, ..found }
+    scripts.filter(|file| !file.starts_with('<')).take(MOST_CALLERS).collect()
 }
 
 fn names_a_file(word: &str) -> bool {

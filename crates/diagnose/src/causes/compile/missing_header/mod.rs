@@ -13,7 +13,9 @@ use buildwhy_model::{
 use buildwhy_project::project::Place;
 use buildwhy_project::tree::is_vendored;
 use home::{Found, HeaderHome, Home, Owner};
-use name::{is_generated, is_made_here, is_own_include, is_searchable, library_of, stem, usual_folder};
+use name::{
+    is_generated, is_installed_already, is_made_here, is_own_include, is_searchable, library_of, stem, usual_folder,
+};
 use prefix::{Installed, UnderPrefix};
 
 use super::reading::shapes::{is_installed, is_toolchain_header};
@@ -234,8 +236,8 @@ fn not_found(case: &Case, absent: &[Absent]) -> Finding {
                 format!("{}{of} is not on the include path; {} needs it.", listed(&headers), reading::place(clue));
             let upgrade = added.map(|change| of_other_release(clue, header, change, environment));
             let (note, upgrades) = upgrade.map(|finding| (finding.summary, finding.fixes)).unzip();
-            let fixes =
-                library.map_or_else(|| of_unknown(environment, clue, header), |it| of_library(environment, header, it));
+            let fixes = library
+                .map_or_else(|| of_unknown(environment, clue, header), |it| of_library(environment, clue, header, it));
             let fixes = upgrades.into_iter().flatten().take(1).chain(fixes);
             let finding = Finding::likely(CauseId::MissingHeader, summary).fixes(fixes).notes(note);
             let is_known = library.is_some() || added.is_some() || knowledge::is_c_library_header(header);
@@ -261,7 +263,7 @@ fn install(environment: &Environment, header: &str, library: &Library) -> Fix {
         .by(Wanted::Library(library.name.to_owned()))
 }
 
-fn of_library(environment: &Environment, header: &str, library: &Library) -> Vec<Fix> {
+fn of_library(environment: &Environment, clue: Clue, header: &str, library: &Library) -> Vec<Fix> {
     let name = library.name;
     let point_at_it = match (library.cmake_package, library.cmake_targets.first(), library.pkg_config.first()) {
         (Some(package), Some(target), _) if environment.build_system == Some(BuildSystem::CMake) => {
@@ -280,6 +282,17 @@ fn of_library(environment: &Environment, header: &str, library: &Library) -> Vec
         return vec![Fix::new(release), edit];
     }
     let install = install(environment, header, library);
+    if is_installed_already(clue, library) {
+        let summary = format!(
+            "{name} is installed, since its own header asks for this one. If another of its folders has the file, \
+             {point_at_it}. If none has, this copy is incomplete or mixes two releases: remove it, and install all \
+             of one."
+        );
+        let folder = usual_folder(environment, header, library);
+        let flag = folder.filter(|it| clue.file().is_some_and(|file| file.starts_with(it))).map(|it| format!("-I{it}"));
+        let flag = flag.map(|flag| Fix::new(format!("Compile with {flag}.")).by(Remedy::compile_flags(None, [flag])));
+        return flag.into_iter().chain([Fix { summary, ..edit }, install]).collect();
+    }
     let Some(folder) = usual_folder(environment, header, library) else {
         // A log cannot tell the two apart, and many who ask have installed it.
         return vec![install, Fix { follows_install: environment.invocation.is_none(), ..edit }];

@@ -39,6 +39,15 @@ pub fn is_own_include(clue: Clue, header: &str, library: &Library) -> bool {
         && file.contains(&format!("/include/{folder}/"))
 }
 
+/// The header that asks for it is an installed one of the same library, so installing that again is no cure.
+pub fn is_installed_already(clue: Clue, library: &Library) -> bool {
+    let below = clue.file().filter(|file| is_installed(file)).and_then(|file| file.rsplit_once("/include/"));
+    let Some((_, name)) = below else { return false };
+    // Some keep their headers one folder further down, as in opencv4/opencv2.
+    let names = [name, name.split_once('/').map_or(name, |(_, rest)| rest)];
+    names.iter().any(|name| name.contains('/') && knowledge::library_for_header(name) == Some(library))
+}
+
 /// The library's own source tree asks for a header that its build generates, so an installed copy is of no use.
 pub fn is_made_here(clue: Clue, header: &str) -> bool {
     let Some((file, (folder, _))) = clue.file().zip(header.split_once('/')) else { return false };

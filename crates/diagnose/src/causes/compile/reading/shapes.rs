@@ -2,6 +2,7 @@
 
 use buildwhy_knowledge as knowledge;
 use buildwhy_model::{Clue, path};
+use buildwhy_project::tree::is_vendor_folder;
 
 /// How much a name looks like part of a library's interface, the least first.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -46,6 +47,20 @@ pub fn is_installed(file: &str) -> bool {
         ]
         .iter()
         .any(|part| file.contains(part))
+}
+
+/// The folder that a library has to itself below `include`, or among a project's bundled code.
+pub fn own_folder(file: &str) -> Option<&str> {
+    let folders: Vec<&str> = path::parent(file).split(['/', '\\']).collect();
+    let is_above = |folder: &&str| match is_installed(file) {
+        true => *folder == "include",
+        // Gems and PHP keep their own code in `ext`.
+        false => is_vendor_folder(folder.as_ref()) && !["ext", "node_modules"].contains(folder),
+    };
+    let below = &folders[folders.iter().rposition(is_above)? + 1..];
+    let name = below.iter().find(|folder| !folder.contains("-linux-"))?;
+    let is_plain = ["src", "include", "lib", "sys", "linux", "asm", "bits", "c++", ".", ".."].contains(name);
+    Some(name.trim_end_matches("-src")).filter(|_| !is_plain)
 }
 
 pub fn is_toolchain_header(file: &str) -> bool {

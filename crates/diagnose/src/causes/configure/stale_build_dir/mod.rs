@@ -2,6 +2,7 @@ mod cache;
 mod prediction;
 mod proof;
 
+use buildwhy_model::words::shorten;
 use buildwhy_model::{CauseId, Event, Finding, Fix, Remedy, Setting, Staleness, path};
 use buildwhy_project::project::shown;
 use buildwhy_project::world::{Question, Scene, recorded_as};
@@ -11,6 +12,7 @@ use serde::Serialize;
 
 use super::at_hand::subfolders;
 use crate::Case;
+use crate::advice::is_at_hand;
 use crate::causes::Cause;
 use crate::causes::clues::{Reach, around, gathered, is_collateral};
 
@@ -22,6 +24,7 @@ pub const CAUSE: Cause = Cause {
 };
 
 const AUTOCONF_CACHE: &str = "config.cache";
+const LONGEST_SUMMARY: usize = 400;
 const MOST_FOLDERS: usize = 100;
 
 fn diagnose(case: &Case) -> Vec<Finding> {
@@ -135,4 +138,22 @@ impl Question for AutotoolsFolder {
 /// pip and uv make one of these for each build, so a tool that is missing from one was cached by an earlier run.
 pub(super) fn is_in_throwaway_environment(path: &str) -> bool {
     path.contains("pip-build-env-") || path.contains("builds-v0")
+}
+
+/// For a file that is gone from a path which holds for only one release of its package. The build had that path from
+/// somewhere, so the package was installed, and installing it again brings another path.
+pub(in crate::causes) fn after_upgrade(case: &Case, mut finding: Finding, file: &str) -> Finding {
+    let is_in_store = file.starts_with("/nix/store/") && path::is_library(file);
+    let has_release = ["/Cellar/", "/lib/gcc/", "/SDKs/MacOSX1", ".so."].iter().any(|part| file.contains(part));
+    if !path::is_absolute(file) || !(is_in_store || has_release) || is_at_hand(case.environment()) {
+        return finding;
+    }
+    let advice = "Configure in an empty build folder, so that the path is looked up again. If the same path comes \
+        back, correct the variable or build file that holds it, or reinstall the package whose .pc or CMake file does; \
+        if its folder is there, that release lacks the file, so take another.";
+    let summary = format!("{} Its path is that of one release, which an upgrade may have replaced.", finding.summary);
+    finding.summary = shorten(&summary, LONGEST_SUMMARY);
+    finding.fixes.retain(|fix| fix.remedy != Remedy::Clean);
+    finding.fixes.insert(0, Fix::new(advice));
+    finding.doubted(format!("See whether {} is there, and which release is installed now.", path::parent(file)))
 }

@@ -1,15 +1,18 @@
 mod cmake;
 mod gpu;
 
-use buildwhy_knowledge::{api_change, library_for_package, python_module, tool};
+use buildwhy_knowledge::{LibraryKind, api_change, library_for_package, python_module, tool};
 use buildwhy_model::{
-    CauseId, Constraint, Environment, Event, Finding, Fix, Language, Remedy, Setting, Skew, Version, Versioned, Wrapper,
+    CauseId, Constraint, Environment, Event, Finding, Fix, Language, Remedy, Setting, Skew, Version, Versioned, Wanted,
+    Wrapper,
 };
 
 use super::{at_hand, is_packaged};
 use crate::Case;
+use crate::advice::is_at_hand;
 use crate::causes::Cause;
 use crate::causes::clues::{Reach, around, grouped, is_vague};
+use crate::causes::load::origin::python_packages;
 use crate::rank::with_quote;
 
 pub const CAUSE: Cause = Cause {
@@ -50,7 +53,9 @@ fn diagnose(case: &Case) -> Vec<Finding> {
             Event::VersionSkew { subject, skew } => {
                 Refused::new(environment, subject, None, None, Some(*skew)).finding(case)
             }
-            Event::PythonApiMissing { package, name } => python_name(environment, package, name),
+            Event::PythonApiMissing { package, name } => {
+                python_name(environment, package, name, &python_packages(&clues[0].entry.related))
+            }
             Event::TorchCudaMismatch { toolkit, torch } => gpu::torch_and_toolkit(environment, toolkit, torch),
             Event::OldCMakePolicy { policy, is_set_to_old } => {
                 cmake::old_policy(policy, *is_set_to_old, clues[0].file())
@@ -105,6 +110,7 @@ impl<'a> Refused<'a> {
             .culprit(subject)
             .fixes(self.other_compilers(case))
             .fixes(self.rebuild())
+            .fixes(self.install(case.environment()))
             .fix(self.move_it(case.environment()))
             .fix(Fix::new(other_project));
         self.doubt().into_iter().fold(finding, Finding::doubted)
@@ -120,6 +126,17 @@ impl<'a> Refused<'a> {
             && is_library
             && !subject.contains("compiler")
             && python_package(subject).is_none()
+    }
+
+    /// The distribution's release is mostly new enough.
+    fn install(&self, environment: &Environment) -> Option<Fix> {
+        let library = library_for_package(self.subject).filter(|library| library.kind == LibraryKind::General)?;
+        let (name, wanted) = (library.name, in_words(self.wanted?));
+        let advice = format!(
+            "Install the development files of {name}. If you have them, they are too old: upgrade to version {wanted}."
+        );
+        (self.may_be_absent() && tool(self.subject).is_none() && !is_at_hand(environment))
+            .then(|| Fix::new(advice).by(Wanted::Library(name.to_owned())))
     }
 
     fn doubt(&self) -> Option<String> {
@@ -264,35 +281,34 @@ fn python_package(subject: &str) -> Option<&'static str> {
         .filter(|_| subject == "NumPy" || library_for_package(subject).is_none())
 }
 
-fn python_name(environment: &Environment, package: &str, name: &str) -> Finding {
+fn python_name(environment: &Environment, package: &str, name: &str, callers: &[&str]) -> Finding {
+    let caller = callers.iter().copied().find(|caller| *caller != package);
+    let user = caller.map_or_else(|| format!("the code that uses {name} (the traceback's last file)"), str::to_owned);
     let is_pythons = PYTHONS_OWN.split_whitespace().any(|own| own == package);
     let owner = if is_pythons { "Python" } else { package };
     let installed =
         environment.version(&owner.to_lowercase()).map_or(owner.to_owned(), |version| format!("{owner} {version}"));
     let summary = format!(
-        "The code uses {name} of {package}, which the installed {installed} does not have: it was \
-        written for another release."
+        "{} uses {name} of {package}, which the installed {installed} does not have: it was written for another \
+         release.",
+        caller.unwrap_or("The code")
     );
-    let finding = Finding::likely(CauseId::VersionMismatch, summary).culprits([owner, name]);
+    let finding = Finding::likely(CauseId::VersionMismatch, summary).culprits([owner, name]).culprits(caller);
     if let Some(change) = api_change(&format!("{package}.{name}")) {
         return finding.fix(Fix::new(change.advice));
     }
     let fixes = match () {
-        () if is_pythons => vec![
-            format!("Upgrade the package that uses {name} (the traceback's last file) to a release for this Python."),
-            "Use an older Python.".into(),
-        ],
+        () if is_pythons => {
+            vec![format!("Upgrade {user} to a release for this Python."), "Use an older Python.".into()]
+        }
         // An isolated build takes the newest release of whatever it needs.
         () if environment.under(Wrapper::IsolatedBuild) => {
             vec![format!("Hold the build to an older {package}, one that has {name}, with a build constraint.")]
         }
-        () => vec![
-            format!(
-                "Upgrade the package that uses {name} (the traceback's last file), and let it choose \
-                its {package}."
-            ),
-            format!("If that code is the newer side, install the {package} that its requirements name."),
-        ],
+        () => vec![format!(
+            "Upgrade {user}. If that is up to date, move {package}: up if a later release adds {name}, else back to \
+             the release that was current when that code came out."
+        )],
     };
     let settle = format!(
         "Look {name} up in the release notes of {owner}; a misspelt name, or a file of yours called \

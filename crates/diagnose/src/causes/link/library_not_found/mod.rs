@@ -13,6 +13,7 @@ use super::shared::{BUILD_EDIT, flags};
 use crate::Case;
 use crate::causes::Cause;
 use crate::causes::compile::malformed_command::is_garbled_library;
+use crate::causes::configure::stale_build_dir::after_upgrade;
 
 pub const CAUSE: Cause = Cause {
     explanation: "The link line names a library or startup file that is in none of the linker's search folders. The \
@@ -83,7 +84,8 @@ fn named_on_the_line(case: &Case, absent: &[(Clue, &str)]) -> Option<Finding> {
     .culprits(names.iter().chain(&libraries))
     .explaining(absent.iter().map(|(clue, _)| *clue));
     let known = libraries.iter().take(MOST_INSTALLS).filter_map(|name| knowledge::library_named(name));
-    Some(finding.fixes(remedies(name, known.collect(), first.command(), case.environment())))
+    let fixes = remedies(name, known.collect(), first.command(), case.environment());
+    Some(after_upgrade(case, finding.fixes(fixes), name))
 }
 
 /// For a library that is not known to be on the machine. `known` are the absent libraries that the tables have.
