@@ -1,6 +1,7 @@
 //! Advice that several causes share.
 
 use buildwhy_model::{Environment, Finding, Fix, Remedy, Setting, Wanted, Wrapper};
+use buildwhy_project::project::Place;
 
 /// For an error that several faults give, and that a log alone cannot assign to one. Its first fix names the check
 /// that tells them apart. With the machine at hand, the proofs have looked.
@@ -41,4 +42,9 @@ pub fn regenerate_with_cython(environment: &Environment) -> Option<Fix> {
         fix.by(Remedy::variable("CYTHON_FORCE_REGEN", "1"))
             .by(Setting::Argument { word: "--no-build-isolation".into() }),
     )
+}
+
+/// " (CMakeLists.txt:12)", or nothing.
+pub fn at(place: Option<&Place>) -> String {
+    place.map(|place| format!(" ({place})")).unwrap_or_default()
 }

@@ -29,21 +29,20 @@ pub fn diagnose(log: &Log, world: &World) -> Vec<Finding> {
 
 /// The same, for a caller that has completed the environment.
 pub fn diagnose_in(log: &Log, environment: &Environment, world: &World) -> Vec<Finding> {
-    let mut findings = ranked(log, environment, world);
+    let case = Case { log, world, environment, readings: &causes::Readings::new() };
+    let mut findings = ranked(&case);
     edit::attach_patches(&mut findings, world);
     source_edit::attach_patches(&mut findings, world);
-    resolve(&mut findings, environment, world);
+    resolve::resolve_for(&case, &mut findings);
     findings
 }
 
-fn ranked(log: &Log, environment: &Environment, world: &World) -> Vec<Finding> {
-    let case = Case { log, world, environment, readings: &causes::Readings::new() };
-    let mut findings = proof::prove(&case);
-    findings.extend(causes::hypotheses(&case));
-    let mut findings = rank::rank(&case, rules::apply(&case, findings));
+fn ranked(case: &Case) -> Vec<Finding> {
+    let mut findings = proof::prove(case);
+    findings.extend(causes::hypotheses(case));
+    let mut findings = rank::rank(case, rules::apply(case, findings));
     for finding in &mut findings {
-        causes::fallback::demand::restate(&case, finding);
-        causes::device::toolkits::offer_installed(&case, finding);
+        causes::fallback::demand::restate(case, finding);
     }
     findings
 }
@@ -52,7 +51,9 @@ fn ranked(log: &Log, environment: &Environment, world: &World) -> Vec<Finding> {
 /// `doctor` and `check` start from it, so that a fault reads the same whichever command found it.
 pub fn finding_for(event: Event, command: Option<Command>, environment: Environment) -> Option<Finding> {
     let log = Log::of_event(event, command, environment);
-    let mut finding = ranked(&log, &log.environment, &World::Empty).into_iter().next()?;
+    let case =
+        Case { log: &log, world: &World::Empty, environment: &log.environment, readings: &causes::Readings::new() };
+    let mut finding = ranked(&case).into_iter().next()?;
     finding.explains.clear();
     Some(finding)
 }

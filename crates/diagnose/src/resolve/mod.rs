@@ -7,6 +7,7 @@ mod flags;
 mod front;
 mod gpu_targets;
 mod install;
+mod other_toolkit;
 mod plan;
 mod python_build;
 mod settings;
@@ -21,6 +22,8 @@ use buildwhy_project::world::World;
 use install::{Installer, Order, Refusal};
 use plan::Plan;
 
+use crate::Case;
+
 /// Why a remedy cannot help in this environment, as a sentence for the reader.
 struct RuledOut(String);
 
@@ -28,6 +31,14 @@ enum Dropped {
     RuledOut(String),
     /// What the package records said is worth a note even where other fixes remain.
     ByRecords(String),
+}
+
+/// [`resolve`] for a log's findings, whose failed steps also tell which toolkit was in use.
+pub(crate) fn resolve_for(case: &Case, findings: &mut [Finding]) {
+    for finding in findings.iter_mut() {
+        other_toolkit::offer(case, finding);
+    }
+    resolve(findings, case.environment(), case.world);
 }
 
 /// Spells out every fix, and drops those that the environment rules out. Call it once, on finished findings.

@@ -33,3 +33,13 @@ file Makefile 'CC = ./gcc' 'CFLAGS = -O1' 'old: old.c' '	$(CC) $(CFLAGS) -o $@ o
 report fix -- make
 holds '.trials | any(.summary | startswith("Change -std=gnu17"))'
 holds '.solution.steps == ["Add -std=gnu89 to CFLAGS in Makefile:2"]'
+
+# So it is with a standard that the command sets.
+next
+file old.c '#if __STDC_VERSION__ > 199901L' '#error this wants the last century' '#elif defined __STDC_VERSION__' \
+    '#error this wants the eighties' '#endif' 'int main(void) { return 0; }'
+file Makefile 'old: old.c' '	$(CC) $(CFLAGS) -o $@ old.c'
+rule 'this wants the last century' 'summary = "Take gnu99."' 'standard = "gnu99"'
+rule 'this wants the eighties' 'summary = "Take gnu89."' 'standard = "gnu89"'
+report fix --rules "$SCRATCH/rules.toml" -- make
+holds '(.trials | any(.summary == "Take gnu99")) and .solution.steps == ["Take gnu89"]'

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use buildwhy_evidence::link::folders::prefix_of;
 use buildwhy_model::machine::Machine;
 use buildwhy_model::words::distinct;
 use buildwhy_model::{Version, path};
@@ -32,7 +33,6 @@ const POINTING: &[&str] = &[
     "LDFLAGS",
     "PATH",
 ];
-const LAYOUT: &[&str] = &["bin", "include", "lib", "lib64", "share"];
 const MOST_PROGRAMS: usize = 8;
 
 /// The installs that the command, its variables and the cache point to, in that order.
@@ -42,14 +42,10 @@ pub fn pointed_to(scene: &Scene) -> Vec<PathBuf> {
     let texts: Vec<String> = machine.command().unwrap_or_default().iter().cloned().chain(variables).collect();
     let words = texts.iter().flat_map(|text| text.split([' ', '=', ':', ';', ',', '\'', '"']));
     let paths = words.map(|word| word.trim_start_matches("-I").trim_start_matches("-L"));
-    let named = paths.filter(|word| path::is_absolute(word)).map(|word| prefix_of(&normal(word.as_ref())));
+    let named = paths.filter(|word| path::is_absolute(word)).map(|word| normal(word.as_ref()));
+    let named = named.map(|place| prefix_of(&place).unwrap_or(&place).to_owned());
     let cached = scene.tree.into_iter().flat_map(|tree| tree.prefixes(machine));
     distinct(named.chain(cached)).into_iter().filter(|prefix| machine.is_dir(prefix)).collect()
-}
-
-fn prefix_of(place: &Path) -> PathBuf {
-    let inner = place.ancestors().find(|folder| LAYOUT.iter().any(|name| folder.ends_with(name)));
-    inner.and_then(Path::parent).unwrap_or(place).to_owned()
 }
 
 /// Where vendors and distributions put toolkits off the search paths, the newest first.

@@ -118,7 +118,7 @@ fn program(case: &Case, given: &str) -> Finding {
         return own_program(environment, given);
     }
     let library = package_not_found::library_of_script(name);
-    let finding = match tool(without_release(name)).or(tool(name)).is_some() || library.is_some() {
+    let finding = match tool(without_digits(name)).or(tool(name)).is_some() || library.is_some() {
         true => finding,
         false => undecided(finding, environment, "Read the line that runs it: buildwhy knows no program of that name."),
     };
@@ -159,12 +159,12 @@ fn own_program(environment: &Environment, given: &str) -> Finding {
 }
 
 /// `gcc` for `gcc-12`, and `cmake` for `cmake3`.
-fn without_release(name: &str) -> &str {
+fn without_digits(name: &str) -> &str {
     name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.' || c == '-')
 }
 
 fn unlisted_program(name: &str) -> String {
-    let plain = without_release(name);
+    let plain = without_digits(name);
     match tool(plain) {
         Some(_) => format!(
             "A setting asks for exactly {name}: change it to the {plain} that you have (CC, CXX or FC, a build file, \

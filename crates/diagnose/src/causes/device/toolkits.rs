@@ -3,8 +3,7 @@
 use buildwhy_evidence::host::{Compiler, DeviceLibraries, Given, GpuSetup, Toolkit, Way, WhatIsSetUp};
 use buildwhy_model::command::tool_name;
 use buildwhy_model::{
-    BuildSystem, CauseId, Clue, Environment, Event, Finding, Fix, Language, Remedy, Setting, Vendor, Version,
-    Versioned, path,
+    BuildSystem, Clue, Environment, Event, Fix, Language, Remedy, Setting, Vendor, Version, Versioned, path,
 };
 
 use crate::Case;
@@ -42,32 +41,6 @@ pub fn release_in_use(case: &Case, setup: &GpuSetup, vendor: Vendor) -> Option<V
 /// Another release of a toolkit, which the reader has to get.
 pub fn other_release(vendor: Vendor, constraint: impl Into<String>) -> Remedy {
     Remedy::Version { name: vendor.toolkit().to_lowercase(), constraint: constraint.into(), of: Versioned::System }
-}
-
-/// Where a fix asks for another release of a toolkit and the machine has one, builds with that before all advice that
-/// takes a person.
-pub fn offer_installed(case: &Case, finding: &mut Finding) -> Option<()> {
-    // These causes weigh the machine's toolkits themselves.
-    (!matches!(finding.cause, CauseId::GpuArchUnsupported | CauseId::HostCompilerUnsupported)).then_some(())?;
-    let (vendor, constraint) = finding.fixes.iter().find_map(|fix| match &fix.remedy {
-        Remedy::Version { name, constraint, .. } if name == "cuda" => Some((Vendor::Nvidia, constraint)),
-        Remedy::Version { name, constraint, .. } if name == "rocm" => Some((Vendor::Amd, constraint)),
-        _ => None,
-    })?;
-    let setup = setup(case, case.clues().find(|clue| finding.explains.contains(&clue.index))?);
-    let fits = |toolkit: &Toolkit| toolkit.version.as_ref().is_some_and(|release| release.is(constraint));
-    let mut toolkits = with_compiler(&setup, vendor);
-    toolkits.next().filter(|in_use| !fits(in_use))?;
-    let mut fixes = use_toolkit(case.environment(), &setup, toolkits.find(|it| fits(it))?, ", which suits this code");
-    // Outside CMake, only the widest way is sure to change the compiler too.
-    if !is_cmake(case.environment()) {
-        fixes.reverse();
-    }
-    let takes_a_person =
-        |fix: &Fix| matches!(fix.remedy, Remedy::Manual | Remedy::SourceEdit { change: None } | Remedy::Version { .. });
-    let place = finding.fixes.iter().position(takes_a_person)?;
-    finding.fixes.splice(place..place, fixes);
-    Some(())
 }
 
 pub fn is_cmake(environment: &Environment) -> bool {

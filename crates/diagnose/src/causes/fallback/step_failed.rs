@@ -29,18 +29,29 @@ fn diagnose(case: &Case) -> Vec<Finding> {
     };
     let mut steps = grouped(case, |clue| is_unknown(clue.event).then_some(clue.entry.step));
     steps.sort_by_key(|(_, clues)| clues.iter().all(|clue| clue.entry.standing < Standing::Fatal));
-    let mut findings: Vec<Finding> = Vec::new();
+    let (mut findings, mut firsts) = (Vec::<Finding>::new(), Vec::new());
     for (_, clues) in steps {
-        let finding = failed(case.environment(), clues[0]);
         // Only a step with a command of its own is known to have failed independently.
-        let is_echo = |known: &Finding| known.summary == finding.summary || clues[0].command().is_none();
-        match findings.iter().position(is_echo) {
+        let is_echo = |first: &Clue| is_same_error(*first, clues[0]) || clues[0].command().is_none();
+        match firsts.iter().position(is_echo) {
             Some(first) => findings[first].explains.extend(clues.iter().map(|clue| clue.index)),
-            None => findings.push(finding.explaining(clues)),
+            None => {
+                firsts.push(clues[0]);
+                findings.push(failed(case.environment(), clues[0]).explaining(clues));
+            }
         }
     }
     findings.truncate(MOST_STEPS);
     findings
+}
+
+/// The same message from the same Python package, or else for the same file.
+fn is_same_error<'a>(one: Clue<'a>, other: Clue<'a>) -> bool {
+    let whose = |clue: Clue<'a>| {
+        let package = python_packages(&clue.entry.related).first().copied();
+        package.or(clue.step.target.as_deref().map(path::file_name))
+    };
+    one.event == other.event && whose(one) == whose(other)
 }
 
 fn failed(environment: &Environment, clue: Clue) -> Finding {

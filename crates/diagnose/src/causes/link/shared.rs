@@ -6,6 +6,7 @@ use buildwhy_model::{BuildSystem, Change, Clue, Environment, Event, Evidence, Fl
 use buildwhy_project::project::Place;
 
 use crate::Case;
+pub use crate::advice::at;
 
 /// Modelling a link takes a while, and a fault that fails hundreds of links shows in the first few.
 const MOST_STEPS: usize = 6;
@@ -32,11 +33,6 @@ pub fn by_step<'a, T>(
         }
     }
     steps
-}
-
-/// " (CMakeLists.txt:12)", or nothing.
-pub fn at(place: Option<&Place>) -> String {
-    place.map(|place| format!(" ({place})")).unwrap_or_default()
 }
 
 pub fn quote(place: &Option<Place>) -> Option<Evidence> {

@@ -1,9 +1,11 @@
 //! What a header's name, and the file that includes it, tell of whose it is and where it lies.
 
 use buildwhy_knowledge::{self as knowledge, Library};
-use buildwhy_model::{Clue, Environment, Installer, Platform, Vendor, path};
+use buildwhy_model::path::{self, stem};
+use buildwhy_model::{Clue, Environment, Installer, Platform, Vendor};
+use buildwhy_project::tree::is_vendored;
 
-use crate::causes::compile::reading::shapes::is_installed;
+use crate::causes::compile::reading::shapes::{is_installed, is_toolchain_header};
 use crate::toolkit::vendor_of;
 
 /// How the names of generated headers end.
@@ -82,12 +84,29 @@ pub fn usual_folder(environment: &Environment, header: &str, library: &Library) 
     on_debian.or(own).map(str::to_owned)
 }
 
-pub fn stem(file: &str) -> &str {
-    let name = path::file_name(file);
-    name.split_once('.').map_or(name, |(stem, _)| stem)
+/// Whose a header of no known library may be.
+pub enum Guess<'a> {
+    /// An installed header in this folder includes it.
+    AskedForIn(&'a str),
+    Generated,
+    Bundled,
+    Own,
 }
 
-pub fn is_generated(header: &str) -> bool {
+pub fn guess<'a>(clue: Clue<'a>, header: &str) -> Option<Guess<'a>> {
+    let is_namesake = |file| stem(file).eq_ignore_ascii_case(stem(header));
+    Some(match clue.file() {
+        Some(file) if is_installed(file) && path::is_header(file) && !is_toolchain_header(file) => {
+            Guess::AskedForIn(path::parent(file))
+        }
+        _ if is_generated(header) => Guess::Generated,
+        _ if is_vendored(header) => Guess::Bundled,
+        file if header.starts_with("../") || file.is_some_and(is_namesake) => Guess::Own,
+        _ => return None,
+    })
+}
+
+fn is_generated(header: &str) -> bool {
     let name = path::file_name(header);
     name == header && CONFIGURED.contains(&stem(name))
         || name.starts_with("ui_")
