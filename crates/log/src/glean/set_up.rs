@@ -64,7 +64,8 @@ wordings!(static SIGNS: Sign = |m| {
     "xcode" => has_word(m, &["xcode", "xcodebuild"]).then_some(Sign::Platform(Platform::MacOs)),
     "c:\\" | "d:\\" | "e:\\" | "f:\\" => has_drive(m).then_some(Sign::Platform(Platform::Windows)),
     "program files" | ".vcxproj" | ".exe " | "error lnk" | "lld-link" | "[winerror" | "dll load failed"
-        | "identification is msvc" | "process_begin: createprocess" => Sign::Platform(Platform::Windows),
+        | "identification is msvc" | "process_begin: createprocess" | "as an internal or external command"
+        => Sign::Platform(Platform::Windows),
 
     "cmakefiles" | "cmakelists" | "compiler identification" | "] linking c" | "] building c"
         => Sign::System(BuildSystem::CMake),

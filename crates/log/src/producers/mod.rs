@@ -92,6 +92,22 @@ pub struct State {
     referrer: Option<(ObjectRef, u64)>,
 }
 
+/// Lines that stand beside a failure of any kind, and sound like its cause.
+const CHATTER: &[&str] = &[
+    // Spack, of each package that a failure kept it from.
+    ": package was not installed",
+    // The debugger that a crash handler starts, and the C library's sources that it would list.
+    "ptrace: operation not permitted",
+    "sysv/linux/wait4.c",
+    "nptl/pthread_kill.c",
+    "sysv/linux/raise.c",
+    "create gpu coredump",
+    // Optional parts, as NCCL, ComfyUI and Ollama try them.
+    "nccl info net/plugin",
+    "'unavailable_reason'",
+    "amdgpu version file missing",
+];
+
 /// Reads a line as it stands.
 fn read_line(line: &Line, window: &Window, state: &mut State) -> Option<Said> {
     // Every producer asks this line for many phrases.
@@ -113,8 +129,7 @@ fn read_line(line: &Line, window: &Window, state: &mut State) -> Option<Said> {
     if let Some(said) = verdicts::read(line, window) {
         return Some(error_in_verdict(&said, line, window, state).unwrap_or(said));
     }
-    // Spack says so of each package that a failure kept it from.
-    if line.has(": package was not installed") {
+    if line.has_any(CHATTER) {
         return None;
     }
     if configure::is_status(line) {

@@ -8,7 +8,7 @@ use crate::{Event, SourceKind, Standing, path};
 
 const PASTE_LINES: u64 = 50;
 const LINES_OF_A_FRAME: usize = 4;
-const TIDYING: &[&str] = &["rm:", "ls:", "find:", "rmdir:", "du:", "grep:", "which:"];
+const TIDYING: &[&str] = &["rm:", "ls:", "find:", "rmdir:", "du:", "df:", "grep:", "which:"];
 
 /// What wrappers say around any failure.
 const ECHOES: &[&str] = &[
@@ -96,7 +96,10 @@ pub fn read(line: &Line, window: &Window) -> Option<Found> {
         line.number,
     );
     let guess = absent_file(line).or_else(|| sentence::read(&said.from(0), window).and_then(outside_configure));
-    let guess = guess.or_else(|| sentence::topics::read(&Line::of_text(message.clone(), line.number)));
+    // The words of these are the code's own names.
+    let is_slip = line.starts_any(&["typeerror", "keyerror", "nameerror", "attributeerror"]);
+    let topic = || sentence::topics::read(&Line::of_text(message.clone(), line.number)).filter(|_| !is_slip);
+    let guess = guess.or_else(topic);
     Some(guess.map_or_else(
         || Found {
             standing,

@@ -171,10 +171,16 @@ fn failing(case: &Case, language: Option<&str>, compiler: Option<&str>) -> Findi
         _ => "config.log",
     };
     let place = if environment.under(Wrapper::Spack) { "the stage folder" } else { "the build folder" };
+    let is_clang_for_cxx = |compiler: &str| compiler.contains("clang++") || compiler.contains("hipcc");
     let usual = match (environment.platform, Family::of(language, compiler).map(|family| family.language)) {
-        (_, Some(Language::Cuda | Language::Hip | Language::Fortran)) => "",
+        (_, Some(Language::Fortran)) => "",
+        (_, Some(Language::Cuda)) => " Most often the host's GCC or Visual Studio is newer than this CUDA accepts.",
         (Some(Platform::MacOs), _) => " Most often Apple's tools need installing again (`xcode-select --install`).",
         (Some(Platform::Windows), _) => " Most often the Windows SDK is missing, or this is no Developer Prompt.",
+        (_, language) if language == Some(Language::Hip) || compiler.is_some_and(is_clang_for_cxx) => {
+            " Most often Clang takes the newest GCC in /usr/lib/gcc, and that lacks its C++ library: install \
+             libstdc++-12-dev on Ubuntu 22.04, libstdc++-14-dev on 24.04."
+        }
         _ => " Most often the toolchain is incomplete (build-essential, libc6-dev), or CC or CFLAGS is set wrongly.",
     };
     let offer = if environment.invocation.is_none() { "; `buildwhy run` reads it for you" } else { "" };

@@ -28,8 +28,9 @@ fn diagnose(case: &Case) -> Vec<Finding> {
         .map(path::file_name)
         .or_else(|| objects().find_map(|object| path::cmake_target(&object.file)));
     let environment = case.environment();
-    let vendor =
-        environment.vendor.or_else(|| objects().any(|object| object.file.contains("cuda")).then_some(Vendor::Nvidia));
+    let quotes = |mark: &str| clues.iter().any(|clue| clue.entry.quote.contains(mark));
+    let amd = (quotes(".hip") || quotes("_hip")).then_some(Vendor::Amd);
+    let vendor = environment.vendor.or(amd).or((quotes("cuda") || quotes(".nv_fatbin")).then_some(Vendor::Nvidia));
     let fewer_targets = vendor.map(|vendor| {
         let is_target = |name: &&String| name.starts_with(if vendor == Vendor::Amd { "gfx" } else { "sm_" });
         let targets: Vec<String> = environment.gpus.iter().filter(is_target).cloned().collect();
@@ -49,7 +50,11 @@ fn diagnose(case: &Case) -> Vec<Finding> {
     let larger_model = Fix::new("If large static arrays fill it, compile with -mcmodel=medium, or allocate them.")
         .by(flags(environment, &["-mcmodel=medium"], &[]))
         .by_any(rebuild(environment));
-    let split = Fix::new("Split it into several shared libraries, and drop debug information.").by(BUILD_EDIT);
+    let split = Fix::new(
+        "Drop debug information, build for fewer GPU targets if it holds GPU code, or split it into several shared \
+         libraries.",
+    )
+    .by(BUILD_EDIT);
     let finding = Finding::likely(
         CauseId::RelocationOverflow,
         format!(

@@ -3,7 +3,7 @@
 use buildwhy_evidence::packages::{Manager, Named, State};
 use buildwhy_evidence::python::{PythonInstaller, Requirement, StackOf, VersionOf, normalized};
 use buildwhy_knowledge as knowledge;
-use buildwhy_model::{Platform, Version, Wrapper, path};
+use buildwhy_model::{Platform, Vendor, Version, Wrapper, path};
 
 use super::need::Need;
 use super::order::{Order, Supplier};
@@ -91,6 +91,13 @@ impl Installer<'_> {
             return if is_late_enough { self.python_again(&name) } else { self.python_package(&later.to_string()) };
         }
         if wheels::PINS_TORCH.contains(&name.as_str()) {
+            if self.environment.vendor == Some(Vendor::Amd) && wheels::index(&requirement, torch).is_none() {
+                let how = format!(
+                    "For ROCm, take {name} and torch from one ROCm index or image, or rebuild {name} against this \
+                     torch: the default index has only their CUDA builds."
+                );
+                return Ok(Answer::Ask(how, Vec::new()));
+            }
             let order = self.order_from_index(&requirement, &[]);
             return Ok(Answer::Get(
                 order.saying(format!("Installing {name} again brings the torch that it was built for.")),

@@ -10,11 +10,10 @@ wordings!(pub static WORDINGS: Event = |m| {
         | "invalid target id {}" | "invalid target id: {}" | "value {} is not defined for option 'gpu-"
         | "unknown cuda arch ({})" | "unknown arch name {}" | "invalid offload arch combinations: {}"
         | "unsupported gpu target: {}" | "error: unsupported amdgpu target {}" | "sm arch ({}) not found in"
-        | "unknown gpu architecture {}" | "unsupported architecture: {}"
-        | "unknown cuda architecture name {}" | "unsupported .target {}" | "unknown processor {}"
+        | "unknown gpu architecture {}" | "unknown cuda architecture name {}" | "unsupported .target {}"
         | "error: gpu arch {} is supported by cuda" | "invalid or unsupported offload target: {}"
         | "cannot find rocm device library for {};" | "cannot find rocm device library for {}. "
-        => (m.get(0) != "ABI").then(|| unknown(m.get(0))),
+        => (m.get(0) != "ABI").then(|| refused(m)),
     "gpu archs of [{..}] is invalid" | "unsupported rocm architectures: {}" | "invalid gpu_targets: {}"
         | "unsupported cuda architecture ({})" | "unsupported cuda arch: {}" => unknown(m.get(0).trim_matches('\'')),
     "^cmake_cuda_architectures:" => refused_by_cmake(m).map(|value| unknown(&format!("compute_{value}"))),
@@ -27,8 +26,9 @@ wordings!(pub static WORDINGS: Event = |m| {
         | "could not find cuda installation" | "cuda_path is not set" => part(ToolkitPart::Root, Vendor::Nvidia),
     "unsupported code object version" | "invalid code object version" | "incompatible code object version"
         | "code object version{..}not supported" => too_new("a newer code object version"),
-    "{} is not a recognized processor"
-        => (m.get(0).starts_with("gfx") || m.get(0).starts_with("sm_")).then(|| unknown(m.get(0))),
+    // CPUs and models are refused in these words too.
+    "{} is not a recognized processor" | "unsupported architecture: {}" | "unknown processor {}"
+        => ["gfx", "sm_", "compute_"].iter().any(|start| m.get(0).starts_with(start)).then(|| refused(m)),
     "hip_architectures is empty" | "cuda_architectures is empty" | "cuda_architectures must be non-empty"
         | "cuda_architectures must be valid" | "failed to detect a default cuda architecture"
         | "failed to find a default hip architecture" | "error: no gpu arch specified" | "no amdgpu targets specified"
@@ -40,7 +40,9 @@ wordings!(pub static WORDINGS: Event = |m| {
         | "error: local memory ({}) exceeds limit"
         => target(named_target(m).as_deref(), TargetProblem::UnsupportedByCode),
     "cannot determine amdgcn architecture" => detection("amdgpu-arch"),
-    "cannot determine {} architecture" | "failed to get device count{..}offload-arch"
+    "cannot determine amdgpu architecture" | "cannot determine nvptx{..} architecture"
+        | "cannot determine gpu architecture" | "cannot determine cuda architecture"
+        | "cannot determine hip architecture" | "failed to get device count{..}offload-arch"
         => detection("--offload-arch=native"),
     "cuda_architectures is set to 'native', but no gpu" => detection("CUDA_ARCHITECTURES=native"),
     "hip_architectures is set to 'native', but no gpu" => detection("HIP_ARCHITECTURES=native"),
@@ -84,7 +86,7 @@ wordings!(pub static IN_SOURCE: Event = |m| {
         | "architecture is not supported" | "not supported on this gpu" | "illegal instruction detected"
         | "invalid dpp_ctrl" | "target must match options" | "amdgcn_target directive" | "requires sm_"
         | "requires compute capability" | "only supported for sm_" | "unsupported amdgpu"
-        | "need to define (only) one gpu target" => (!m.line.has("unsupported architecture") || is_device_code(m))
+        | "need to define (only) one gpu target" => (!m.line.has("arch") || is_device_code(m))
             .then(|| target(named_target(m).as_deref(), TargetProblem::UnsupportedByCode)),
     "asm operand type size(8) does not match{..}constraint 'r'"
         | "first parameter of allocation function must be of type" => Event::WrongArchitecture {
@@ -106,7 +108,7 @@ wordings!(pub static IN_SOURCE: Event = |m| {
 
 fn is_device_code(found: &crate::pattern::Match) -> bool {
     let window = found.window;
-    window.line().has_any(&["roc", "hip", "cuda", ".cu"])
+    window.line().has_any(&["rocm", "/roc", "hip", "cuda", ".cu", "gpu", "gfx", "sm_"])
         || window.raw_ahead().take(30).any(|raw| raw.has("compiling for gfx"))
 }
 
@@ -135,6 +137,15 @@ fn refused_by_cmake(found: &crate::pattern::Match) -> Option<String> {
     // Cleaning takes a lone `8.6` for a container build's time stamp.
     let uncleaned = || String::from_utf8_lossy(raw.bytes).split_whitespace().next_back().map(str::to_owned);
     Some(raw.line().text.trim().to_owned()).filter(|value| !value.is_empty()).or_else(uncleaned)
+}
+
+/// No compiler raises an exception: that is a package's own list of AMD targets, which a newer ROCm does not lengthen.
+fn refused(found: &crate::pattern::Match) -> Event {
+    let is_raised = found.line.has_any(&["runtimeerror", "valueerror", "assertionerror", "notimplementederror"]);
+    match found.get(0) {
+        name if is_raised && name.starts_with("gfx") => target(Some(name), TargetProblem::UnsupportedByCode),
+        name => unknown(name),
+    }
 }
 
 fn unknown(name: &str) -> Event {

@@ -27,9 +27,6 @@ wordings!(static TOPICS: Event = |m| {
     "in c++98" | "in c90" | "iso c90" | "in c89" | "c99 mode" | "c11 mode" | "c99 feature" | "c11 feature"
         | "c11 extension" | "c23 extension" | "c2x extension" => newer_standard(m.line),
     "module file" | "reading module" | "precompiled header" | "pch file" => compiled_interface(m.line),
-    "instruction" | "register" | "inline asm" | "'asm'" | " sse" | " avx" | "neon" | "thumb" | " fpu" | "vfp"
-        | "altivec" | " simd" | " cpu" | "processor" | "architecture"
-        => m.line.has_any(REFUSED).then(|| needs_feature(m.line)),
     "hard-float" | "soft-float" => needs_feature(m.line),
 });
 
@@ -40,8 +37,18 @@ pub fn read(message: &Line, window: &Window) -> Option<Event> {
         is_check.then(|| sentence::read(message, window).or_else(|| sentence::topics::read(message))).flatten();
     match stated {
         Some(Event::PlatformUnsupported { .. }) => stated,
-        _ => TOPICS.read(&Subject::new(message, window)).or(stated),
+        _ => TOPICS.read(&Subject::new(message, window)).or_else(|| refused_feature(message, is_check)).or(stated),
     }
+}
+
+/// In quotes, such words are the code's own names, unless the whole message is a header's.
+fn refused_feature(message: &Line, is_check: bool) -> Option<Event> {
+    const WORDS: &str =
+        "instruction|register|inline asm| sse| avx|neon|thumb| fpu|vfp|altivec| simd| cpu|processor|architecture";
+    let step = if is_check || message.starts("'") && message.lower.matches('\'').count() == 2 { 1 } else { 2 };
+    let mut said = message.lower.split('\'').step_by(step);
+    let is_about_it = message.has("'asm'") || said.any(|part| WORDS.split('|').any(|word| part.contains(word)));
+    (is_about_it && message.has_any(REFUSED)).then(|| needs_feature(message))
 }
 
 fn older_standard(year: &str) -> Option<Event> {

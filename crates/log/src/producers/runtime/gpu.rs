@@ -12,6 +12,7 @@ wordings!(pub static WORDINGS: Event = |m| {
     "is member of render group" | "is member of video group" => Event::InGpuGroup,
 
     "rock module is not loaded" | "amdgpu driver is not loaded" | "driver not initialized (amdgpu not found"
+        | "error{..}amdsmi_status_driver_not_loaded"
         | "amdgpu driver not loaded" | "fatal: module amdgpu not found"
         => none(Some(Vendor::Amd), NoGpuSign::DriverNotLoaded),
     "failed because it couldn't communicate with the nvidia driver" | "found no nvidia driver"
@@ -60,7 +61,7 @@ wordings!(pub static WORDINGS: Event = |m| {
         | "hipblaslt on a unsupported architecture" | "not compiled with any cuda arch" | "hiperror_t(303)"
         | "hiperror_t(209)" | "hiperror_t(98)" | "no longer supports this gpu"
         | "hip error: invalid kernel file" | "cannot find symbol with name" | "error: invalid device symbol"
-        | "agent creation failed" | "addfatbinary{..}failed" | "missing code object"
+        | "agent creation failed" | "hiperrorinvalidkernelfile" | "addfatbinary{..}failed" | "missing code object"
         | "incompatible: processor mismatch" | "no images found compatible with"
         | "hsa_status_error_invalid_code_object" | "hsa_status_error_incompatible_arguments" | "error_invalid_image"
         | "kpack_load_code_object failed"
@@ -95,9 +96,9 @@ wordings!(pub static WORDINGS: Event = |m| {
     "error: cuda out of memory" | "error: hip out of memory" | "cuda error: out of memory" | "hip error: out of memory"
         | "rocm error: out of memory" | "hiperroroutofmemory" | "cuda_error_out_of_memory"
         | "cudamalloc failed: out of memory" => Event::GpuOutOfMemory,
-    "gpu hang" | "error{..}ring {} timeout" | "amdgpu{..}page fault" | "the launch timed out"
+    "gpu hang" | "error{..} ring {} timeout" | "amdgpu{..}page fault" | "the launch timed out"
         => Event::GpuFault { kind: "a hang".into() },
-    "unspecified launch failure" | "error: device-side assert" | "hsa_status_error_exception"
+    "unspecified launch failure" | "errorlaunchfailure" | "error: device-side assert" | "hsa_status_error_exception"
         | "hsa_status_error_illegal_instruction" | "an illegal instruction was encountered"
         => Event::GpuFault { kind: "an exception".into() },
 
@@ -122,7 +123,7 @@ wordings!(pub static WORDINGS: Event = |m| {
         | "cuda error: unknown error" | "unknown or invalid runtime name: nvidia" | "fatal: module nvidia not found"
         | "could not find any cuda device" | "no nvidia gpu" | "no cuda device" | "cuda driver initialization failed"
         | "error: cuda is not available" | "error: cuda not available" | "error{..}torch.cuda.is_available() is false"
-        | "error{..}busy or unavailable" | "error at driver init"
+        | "error{..}device{..}busy or unavailable" | "error at driver init"
         | "cuda_error_not_initialized" => none(Some(Vendor::Nvidia), NoGpuSign::NoneCounted),
     "no compatible gpus were discovered" | "no usable gpu" | "no gpu found" | "no gpu detected" | "no gpus found"
         | "torch is not able to use gpu" | "no gpu device" | "error: 0 active drivers" | "failed to infer device type"

@@ -46,7 +46,7 @@ wordings!(pub static FILES: Event = |m| {
         | "attempt to write a readonly database{..}error" | "keine berechtigung" | "permission non accordée"
         | "permiso denegado" | "权限不够" | "тказано в доступе" | "fatal: detected dubious ownership" | "error: eacces"
         | "error: [winerror 5]" | "error: [winerror 32]" | "cannot access the file{..}used by another process"
-        => (!m.line.has("(publickey")).then(|| Event::PermissionDenied {
+        => (!m.line.has_any(&["(publickey", "not permitted when"])).then(|| Event::PermissionDenied {
             path: if m.line.has("database") {
                 Some("the SQLite database file".into())
             } else {

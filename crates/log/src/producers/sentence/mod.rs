@@ -75,9 +75,11 @@ fn gpu_target(message: &Line) -> Option<Event> {
     let target = message.text.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').find(is_target);
     let is_about_targets =
         message.has_any(&["compute capabilit", "gpu arch", "gpus or newer", "cuda arch", "gpu target"]);
-    (target.is_some() || is_about_targets).then(|| Event::GpuTargetRejected {
+    let is_unset = target.is_none() && message.has_any(&[" none ", "not set", "be set", "be defined"]);
+    let lacks_a_tool = message.has("not found");
+    ((target.is_some() || is_about_targets) && !lacks_a_tool).then(|| Event::GpuTargetRejected {
         target: target.map(str::to_owned),
-        reason: TargetProblem::UnsupportedByCode,
+        reason: if is_unset { TargetProblem::NoneGiven } else { TargetProblem::UnsupportedByCode },
     })
 }
 

@@ -10,7 +10,7 @@ const ABSENT: &str = "not found|no such|not exist|n't exist|missing|not find|n't
 const UNFIT: &str = "mismatch|incompatible|not compatible|unsupported|not supported|not support|n't support|\
     not match|n't match|too old|invalid";
 const FAILED: &str = "fail|unable|cannot|can't|could not|couldn't|timed out|error while|error during";
-const GPU: &str = "gpu|cuda|hip |hip_|hipget|hipinit|rocm|hsa|nvidia|nvml|opencl|sycl|vulkan|kfd";
+const GPU: &str = "gpu|cuda| hip |(hip)|[hip]| hip_|hipget|hipinit|rocm|hsa|nvidia|nvml|opencl|sycl|vulkan|kfd";
 
 /// A topic fits when the message has a word from each of its lists.
 struct Topic {
@@ -36,8 +36,10 @@ const TOPICS: &[Topic] = &[
         },
     },
     Topic {
-        lists: &["code object|code_object|fatbin|fat binary|kernel image|device image|device \
-            code|cubin|hsaco|tensile| isa"],
+        lists: &[
+            "code object|code_object|fatbin|fat binary|kernel image|device image|device code|cubin|hsaco|tensile| isa ",
+            " no |not |n't |missing|invalid|incompat|mismatch|unsupp|load|unable",
+        ],
         event: no_kernels,
     },
     Topic { lists: &["gfx1|gfx8|gfx9", UNFIT], event: no_kernels },
@@ -59,11 +61,12 @@ const TOPICS: &[Topic] = &[
     Topic {
         lists: &[
             GPU,
-            "device|gpu|init|agent|driver",
-            "no |not found|not available|unavailable|not detect|init|enumerat| count|ecount|_count",
+            "device| gpu | gpus|agent|driver",
+            " no |not found|not available|unavailable|not detect|enumerat| count |devicecount|device_count",
         ],
-        event: |line| Some(Event::NoGpu { vendor: vendor_in(line), sign: NoGpuSign::NoneCounted }),
+        event: no_gpu,
     },
+    Topic { lists: &[GPU, "init(|init |init:|initialize |initializing|initialization|initialis"], event: no_gpu },
     Topic {
         lists: &[
             "blas_status|dnn_status|miopenstatus|sparse_status|fft_",
@@ -80,7 +83,10 @@ const TOPICS: &[Topic] = &[
         event: |_| Some(Event::GpuFault { kind: "a library's error".into() }),
     },
     Topic {
-        lists: &[GPU, " fault|segfault|_fault| hang | hung|launch fail|execution_failed|illegal"],
+        lists: &[
+            GPU,
+            " fault | fault:| fault.| faulted|segfault|_fault| hang | hung|launch fail|execution_failed|illegal",
+        ],
         event: |_| Some(Event::GpuFault { kind: "an exception".into() }),
     },
     Topic { lists: &["download| clone | cloning ", FAILED], event: |line| Some(download(line)) },
@@ -94,7 +100,10 @@ const TOPICS: &[Topic] = &[
     },
     Topic {
         lists: &["memory", "out of|not enough|insufficient|cannot allocate|unable to allocate|failed to allocate"],
-        event: |_| Some(Event::OutOfMemory { program: None }),
+        event: |line| {
+            let is_on_gpu = line.has_any(&["gpu", "device memory", "vram"]);
+            Some(if is_on_gpu { Event::GpuOutOfMemory } else { Event::OutOfMemory { program: None } })
+        },
     },
     Topic {
         lists: &[" disk |free space", " full |not enough|insufficient|out of"],
@@ -184,6 +193,11 @@ fn flag(line: &Line) -> Option<Event> {
 fn duplicate(line: &Line) -> Option<Event> {
     let symbol = Symbol { name: first_quoted(&line.text)?.to_owned(), ..Symbol::default() };
     Some(Event::DuplicateSymbol { symbol, objects: Vec::new(), sections: Vec::new() })
+}
+
+fn no_gpu(line: &Line) -> Option<Event> {
+    let is_about_more = line.has_any(&["no such file", " graph ", " the model"]);
+    (!is_about_more).then(|| Event::NoGpu { vendor: vendor_in(line), sign: NoGpuSign::NoneCounted })
 }
 
 fn no_kernels(line: &Line) -> Option<Event> {

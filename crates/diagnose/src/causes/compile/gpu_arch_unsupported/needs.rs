@@ -19,7 +19,7 @@ pub(super) fn sm_number(target: &str) -> Option<u32> {
 
 /// The targets that failed: those that the compiler names, or else those of the command below the `floor`.
 fn failed_targets(clues: &[Clue], floor: Option<&str>) -> Vec<String> {
-    let named = distinct(clues.iter().filter_map(|clue| clue.step.gpu_target.clone()));
+    let named = distinct(clues.iter().filter_map(|clue| clue.step.gpu_target.clone()).filter(|name| name != "host"));
     let is_below =
         |target: &String| sm_number(target).zip(floor.and_then(sm_number)).is_none_or(|(sm, least)| sm < least);
     if named.is_empty() { targets_in_command(clues[0]).into_iter().filter(is_below).collect() } else { named }

@@ -22,8 +22,11 @@ const CLASHING_HEADERS: [&str; 8] = [
 
 /// The GPU compiler that the step ran, if it ran one.
 pub fn gpu_compiler(case: &Case, clue: Clue) -> Option<Vendor> {
-    if let Some(target) = &clue.step.gpu_target {
-        return Some(buildwhy_evidence::gpu::vendor_of_target(target));
+    match clue.step.gpu_target.as_deref() {
+        // Clang says so of the host's pass, for either vendor; few compile CUDA with it.
+        Some("host") => return case.environment().vendor.or(Some(Vendor::Amd)),
+        Some(target) => return Some(buildwhy_evidence::gpu::vendor_of_target(target)),
+        None => {}
     }
     if let Some(command) = clue.command() {
         return of_command(command);
@@ -33,7 +36,8 @@ pub fn gpu_compiler(case: &Case, clue: Clue) -> Option<Vendor> {
     let has = |parts: &[&str]| files.iter().any(|file| parts.iter().any(|part| file.contains(part)));
     // HIP builds compile .cu files too, so only HIP's own files outrank the rest of the log.
     let amd = has(&[".hip", "_hip_", "/hip/"]).then_some(Vendor::Amd);
-    amd.or(case.environment().vendor).or(has(&[".cu", "/cuda"]).then_some(Vendor::Nvidia))
+    let by_folder = has(&["rocm", "ROCm"]).then_some(Vendor::Amd).or(has(&[".cu", "/cuda"]).then_some(Vendor::Nvidia));
+    amd.or(case.environment().vendor).or(by_folder)
 }
 
 fn of_command(command: &Command) -> Option<Vendor> {

@@ -174,7 +174,11 @@ fn word(tool: &str, refusals: &[Refusal], environment: &Environment) -> Finding 
         None => format!("{tool} does not know {}, which is meant for another tool or release.", listed(&flags)),
     };
     let mut fixes = Vec::from_iter(other_tool(tool, &flags).filter(|_| first.spelling.is_none()));
-    let edits = changes(refusals, environment);
+    let mut edits = changes(refusals, environment);
+    if fixes.is_empty() && first.spelling.is_none() && first.origin.is_none() && environment.invocation.is_none() {
+        edits[0].summary += " If a released project passes it, that expects newer tools, or the other of GCC and \
+            Clang: take those for all languages, in an empty build folder.";
+    }
     // Where nothing is lost and the place is known, that is the quickest way on.
     let position = if first.origin.is_some() && edits.iter().all(|fix| !fix.workaround) { 0 } else { fixes.len() };
     fixes.splice(position..position, edits);

@@ -274,8 +274,8 @@ fn unknown_need(message: &str, name: Option<&str>) -> Finding {
     let summary = format!("The project's own check does not find {what}.");
     let settle = "Read the check that printed it: it shows which file or program it looks for, and where.";
     let fix = format!(
-        "Provide {what} as the project's instructions say; buildwhy does not know which \
-        package that is."
+        "Provide {} as the project's instructions say; buildwhy does not know which package that is.",
+        name.unwrap_or("what the message names")
     );
     Finding::possible(CauseId::PackageNotFound, summary, settle)
         .in_the_logs_words(&shorten(message, LONGEST_MESSAGE))

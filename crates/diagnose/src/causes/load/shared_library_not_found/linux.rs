@@ -150,8 +150,16 @@ fn toolkit_fixes(environment: &Environment, lack: &Lack, library: &Library, vend
     });
     let own_wheels = own_wheels.filter(|_| library.kind == LibraryKind::Cuda || !lack.was_searched);
     let for_other_torch = built_for_other_torch(environment, lack, vendor, release).filter(|_| !lack.was_searched);
-    let fixes =
-        [own_wheels, for_other_torch, (!lack.was_searched).then_some(search), Some(install)].into_iter().flatten();
+    let for_other_gpu = (vendor == Vendor::Nvidia && environment.vendor == Some(Vendor::Amd) && !lack.was_searched)
+        .then(|| {
+            Fix::new(format!(
+                "This is the CUDA build of {user}, and the log shows ROCm or an AMD GPU. To use that GPU, install its \
+                 ROCm build, or uninstall it if it is an optional add-on."
+            ))
+        });
+    let fixes = [for_other_torch.or(for_other_gpu), own_wheels, (!lack.was_searched).then_some(search), Some(install)]
+        .into_iter()
+        .flatten();
     let release = release.filter(|_| lack.was_searched).map(|release| take(release, user));
     fixes.chain(release).chain([lack.origin.rebuild(&format!("the {toolkit} that you have"))]).collect()
 }

@@ -238,12 +238,18 @@ impl<'a> Gap<'a> {
              have the right one found first, or rebuild {} against this one.",
             self.origin.name()
         ));
+        // ROCm's libraries are linked fully, and take the rest from the system.
+        let is_released = self.file.is_some_and(|file| file.starts_with("/opt/rocm"));
+        let first = match is_released {
+            true => Fix::new(format!("Update {library}, and keep older copies of it out of LD_LIBRARY_PATH.")),
+            false => link.by(Remedy::BuildEdit { change: None }),
+        };
         (
             format!(
                 " from {library}, and no loaded library defines it: it was linked without that, or against another \
                  release."
             ),
-            vec![link.by(Remedy::BuildEdit { change: None }), other],
+            vec![first, other],
         )
     }
 
