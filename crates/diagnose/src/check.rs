@@ -4,8 +4,8 @@
 
 use std::cmp::Reverse;
 
-use buildwhy_model::Finding;
 use buildwhy_model::words::counted;
+use buildwhy_model::{Finding, Order};
 use buildwhy_project::edit;
 use buildwhy_project::project::Project;
 use buildwhy_project::world::{Scene, World};
@@ -42,7 +42,7 @@ pub fn failures<'a>(scene: &'a Scene<'a>) -> Vec<Finding> {
         device::gpu_needed_at_build_time::predict,
     ];
     let mut findings: Vec<_> = predictions.iter().flat_map(|predict| predict(&configured)).collect();
-    findings.sort_by_key(|finding| Reverse(finding.confidence));
+    findings.order_by(|finding| Reverse(finding.confidence));
     if findings.len() > MOST_FINDINGS {
         let more = counted(findings.split_off(MOST_FINDINGS).len(), "more predicted failure");
         scene.note(format!("The list stops at {MOST_FINDINGS}; it leaves out {more}."));

@@ -4,8 +4,8 @@ use std::cmp::Reverse;
 
 use buildwhy_model::words::listed;
 use buildwhy_model::{
-    Clue, Condition, Confidence, Environment, Event, Finding, Fix, Installer, Remedy, RuleMatch, Setting, Standing,
-    Vendor, Versioned, Wrapper,
+    Clue, Condition, Confidence, Environment, Event, Finding, Fix, Installer, Order, Remedy, RuleMatch, Setting,
+    Standing, Vendor, Versioned, Wrapper,
 };
 use rustc_hash::FxHashSet;
 
@@ -64,7 +64,7 @@ fn winners<'a>(case: &Case<'a>) -> Vec<Candidate<'a>> {
         (case.log.entries[rule.entry].standing >= least && !fixes.is_empty()).then_some(Candidate { rule, open, fixes })
     };
     let mut candidates: Vec<Candidate> = case.log.matches.iter().filter_map(candidate).collect();
-    candidates.sort_by_key(|Candidate { rule, open, .. }| {
+    candidates.order_by(|Candidate { rule, open, .. }| {
         (rule.entry, Reverse((open.is_empty(), rule.is_added, rule.specificity)))
     });
     candidates.dedup_by_key(|candidate| candidate.rule.entry);
@@ -163,7 +163,7 @@ fn lend_fixes(rule: Finding, proof: &mut Finding) {
     let is_new = |fix: &Fix| fix.remedy == Remedy::Manual || proof.fixes.iter().all(|own| own.remedy != fix.remedy);
     let fixes: Vec<Fix> = rule.fixes.into_iter().filter(is_new).collect();
     proof.fixes.splice(place..place, fixes);
-    proof.fixes.sort_by_key(|fix| fix.workaround);
+    proof.fixes.order_by(|fix| fix.workaround);
     proof.notes.push(rule.summary);
     proof.source = proof.source.take().or(rule.source);
 }

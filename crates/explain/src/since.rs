@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use buildwhy_model::command::{posix_words, tool_name};
-use buildwhy_model::{Fact, path};
+use buildwhy_model::{Fact, Order, path};
 use buildwhy_report::{Difference, DifferenceKind, Report};
 
 /// Bounds a line, and each of the lists.
@@ -113,7 +113,7 @@ pub fn differences(good: (&[Fact], Settings), failed: (&Report, Settings)) -> Ve
     let packages: Vec<_> = packages.filter_map(of_package).collect();
     all.extend(packages);
     let said = mentioned(report);
-    all.sort_by_key(|change| (!said.contains(&change.name.to_lowercase()), !TOOLCHAIN.contains(&change.name.as_str())));
+    all.order_by(|change| (!said.contains(&change.name.to_lowercase()), !TOOLCHAIN.contains(&change.name.as_str())));
     all.truncate(MOST_DIFFERENCES);
     all
 }

@@ -1,6 +1,5 @@
 //! A root cause with its evidence and fixes. These types are the JSON report's.
 
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::words::shorten;
@@ -11,7 +10,8 @@ const MAX_CULPRITS: usize = 8;
 const MAX_CULPRIT_LENGTH: usize = 120;
 const MAX_QUOTES: usize = 8;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum Confidence {
     /// The evidence allows other causes.
@@ -22,7 +22,8 @@ pub enum Confidence {
     Proven,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Finding {
     pub cause: CauseId,
     pub confidence: Confidence,
@@ -62,7 +63,8 @@ pub struct Finding {
 }
 
 /// A line of the log (`line` alone), a place in a file (`path`), or a fact (neither).
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Evidence {
     pub text: String,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -71,7 +73,8 @@ pub struct Evidence {
     pub line: Option<u64>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Fix {
     pub summary: String,
     /// Shell lines, with every word from the log quoted.

@@ -2,12 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{Change, SourceChange, Vendor};
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(tag = "kind", rename_all = "kebab-case")]
 pub enum Remedy {
     /// An edit to the project's build files; the fix has its patch when they are at hand.
@@ -55,7 +55,8 @@ pub enum Remedy {
     Manual,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(tag = "setting", rename_all = "kebab-case")]
 pub enum Setting {
     /// One of the project's own options: `-DNAME=value` for CMake and Meson, `NAME=value` for configure and Make.
@@ -99,7 +100,8 @@ pub enum Setting {
     },
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Flags {
     /// The language that `compile` is for; null stands for C and C++.
     pub language: Option<Language>,
@@ -110,7 +112,8 @@ pub struct Flags {
     pub remove: Vec<String>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 pub enum Language {
     C,
@@ -122,7 +125,8 @@ pub enum Language {
 }
 
 /// What to install. The resolver finds its package, and drops the fix where there is none or it is installed.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(tag = "what", content = "name", rename_all = "kebab-case")]
 pub enum Wanted {
     /// The development files of a library of the tables, by its name there.
@@ -144,7 +148,8 @@ pub enum Wanted {
 }
 
 /// Whose version must change.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
 pub enum Versioned {
     /// A Python package of the user's environment.

@@ -4,6 +4,7 @@ use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
+use buildwhy_model::Finding;
 use buildwhy_model::machine::Machine;
 use serde::{Deserialize, Serialize};
 #[doc(hidden)]
@@ -37,6 +38,9 @@ pub trait Question {
 #[macro_export]
 macro_rules! recorded_as {
     ($name:literal) => {
+        $crate::recorded_as!($name, $crate::world::to_value, serde::Deserialize::deserialize);
+    };
+    ($name:literal, $store:expr, $restore:expr) => {
         const NAME: &'static str = $name;
 
         fn stored(&self) -> Option<$crate::world::Value> {
@@ -44,15 +48,24 @@ macro_rules! recorded_as {
         }
 
         fn stored_reply(reply: &Self::Reply) -> Option<$crate::world::Value> {
-            $crate::world::to_value(reply).ok()
+            $store(reply).ok()
         }
 
         fn restored_reply(reply: &$crate::world::Value) -> Option<Self::Reply> {
-            serde::Deserialize::deserialize(reply).ok()
+            $restore(reply).ok()
         }
     };
 }
 pub use recorded_as;
+
+/// With [`restore_findings`], for a reply whose code is too large to compile in `diagnose`.
+pub fn store_findings(findings: &[Finding]) -> serde_json::Result<Value> {
+    to_value(findings)
+}
+
+pub fn restore_findings(stored: &Value) -> serde_json::Result<Vec<Finding>> {
+    Vec::deserialize(stored)
+}
 
 /// A machine, and the build tree on it that matches the log.
 pub struct Scene<'a> {

@@ -15,13 +15,13 @@ pub mod triage;
 use buildwhy_model::{Fact, Finding};
 pub use difference::{Difference, DifferenceKind};
 pub use place::Folders;
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 /// The version of the JSON report. Fields may be added without changing it.
 pub const SCHEMA: u32 = 1;
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Report {
     /// The version of this format. Fields may be added without changing it.
     pub schema: u32,

@@ -44,8 +44,12 @@ impl Default for Rules {
 
 impl Rules {
     /// Adds the rules of one file. A rule takes the place of an earlier one with its id.
+    #[inline] // For the sake of `read`.
     pub fn add(&mut self, text: &str) -> Result<(), BadRules> {
-        let new = read(text)?;
+        read(text).map(|new| self.extend(new))
+    }
+
+    fn extend(&mut self, new: Vec<Rule>) {
         let mut ids: FxHashSet<String> = new.iter().map(|rule| rule.id.clone()).collect();
         let earlier = self.added.iter().flat_map(|added| &added.rules).filter(|rule| ids.insert(rule.id.clone()));
         let rules: Vec<Arc<Rule>> = earlier.cloned().chain(new.into_iter().map(Arc::new)).collect();
@@ -55,7 +59,6 @@ impl Rules {
         });
         let (long, short): (Vec<(Pattern, Target)>, _) = phrases.partition(|(pattern, _)| Long::fits(pattern));
         self.added = Some(Arc::new(Added { long: Long::of(&long), short: Short::of(&short), rules, ids }));
-        Ok(())
     }
 
     /// `None` for a built-in rule that was replaced.

@@ -5,7 +5,6 @@ use std::process::ExitCode;
 use anyhow::anyhow;
 use buildwhy_model::{CauseId, Stage};
 use buildwhy_report::{SCHEMA, json, terminal};
-use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::output::PlainOutputArgs;
@@ -36,16 +35,18 @@ pub struct Args {
     verbose: bool,
 }
 
-#[derive(Serialize, JsonSchema)]
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Catalogue {
     schema: u32,
     causes: Vec<Described>,
 }
 
-#[derive(Serialize, JsonSchema)]
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 struct Described {
     id: CauseId,
-    #[schemars(with = "String")]
+    #[cfg_attr(test, schemars(with = "String"))]
     stage: Stage,
     title: &'static str,
     explanation: &'static str,

@@ -23,7 +23,8 @@ pub struct Args {
     output: OutputArgs,
 }
 
-#[derive(serde::Serialize, schemars::JsonSchema)]
+#[derive(serde::Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Checked {
     /// How many steps a default build has.
     steps: usize,

@@ -13,7 +13,6 @@ use buildwhy_model::Installer;
 use buildwhy_model::machine::Machine;
 use buildwhy_project::world::{Scene, World};
 use buildwhy_report::{Report, safe};
-use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::output::{Extra, OutputArgs, status_of};
@@ -28,7 +27,8 @@ pub struct Args {
 }
 
 /// What `doctor` adds to the JSON report.
-#[derive(Serialize, JsonSchema)]
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Fields {
     gpus: Vec<GpuFacts>,
     installs: Vec<InstallFacts>,
@@ -36,7 +36,8 @@ pub struct Fields {
     survey: Vec<SurveyLine>,
 }
 
-#[derive(Serialize, JsonSchema)]
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 struct GpuFacts {
     /// `AMD` or `NVIDIA`.
     vendor: &'static str,
@@ -45,7 +46,8 @@ struct GpuFacts {
     integrated: bool,
 }
 
-#[derive(Serialize, JsonSchema)]
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 struct InstallFacts {
     /// `ROCm` or `CUDA`.
     toolkit: &'static str,
@@ -55,7 +57,8 @@ struct InstallFacts {
     default: bool,
 }
 
-#[derive(Serialize, JsonSchema)]
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 struct SurveyLine {
     topic: &'static str,
     text: String,

@@ -11,7 +11,6 @@ use anyhow::Context;
 use buildwhy_engine::process;
 use buildwhy_engine::trial::{self, Allowed, Conclusion, Method, Options, Outcome, PatchFormat, Solution, Stop, Task};
 use buildwhy_report::Report;
-use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::evidence::RuleArgs;
@@ -72,7 +71,8 @@ enum Message {
 }
 
 /// What `fix` adds to the JSON report.
-#[derive(Serialize, JsonSchema)]
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Fields {
     outcome: Outcome,
     /// One unified diff for `patch -p1` in the current folder.

@@ -12,7 +12,6 @@ use buildwhy_evidence::load::{Places, Rule, Unloadable};
 use buildwhy_model::words::{counted, listed};
 use buildwhy_project::world::{Scene, World};
 use buildwhy_report::{Report, safe};
-use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::output::{Extra, OutputArgs, status_of};
@@ -33,7 +32,8 @@ pub struct Args {
 }
 
 /// What `inspect` adds to the JSON report.
-#[derive(Serialize, JsonSchema)]
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Fields {
     files: Vec<Inspection>,
 }

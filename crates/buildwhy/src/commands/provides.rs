@@ -15,7 +15,6 @@ use buildwhy_evidence::packages::System;
 use buildwhy_model::machine::Machine;
 use buildwhy_project::world::{Scene, World};
 use buildwhy_report::{json, safe};
-use schemars::JsonSchema;
 use serde::Serialize;
 
 use self::query::Query;
@@ -48,14 +47,16 @@ pub struct Args {
     verbose: bool,
 }
 
-#[derive(Serialize, JsonSchema)]
+#[derive(Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Provision {
     schema: u32,
     /// The likeliest first.
     providers: Vec<Provider>,
 }
 
-#[derive(Default, Serialize, JsonSchema)]
+#[derive(Default, Serialize)]
+#[cfg_attr(test, derive(schemars::JsonSchema))]
 pub struct Provider {
     /// Null when it is not on this machine.
     path: Option<String>,

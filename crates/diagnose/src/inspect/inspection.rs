@@ -5,12 +5,12 @@ use std::path::{Path, PathBuf};
 
 use buildwhy_evidence::load::Rule;
 use buildwhy_model::Finding;
-use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::gpu::Carried;
 
-#[derive(Default, Serialize, JsonSchema)]
+#[derive(Default, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Inspection {
     pub path: String,
     /// What the file is, in a few words.
@@ -34,7 +34,8 @@ pub struct Inspection {
     pub(super) carriers: Vec<(String, Carried, bool)>,
 }
 
-#[derive(Default, Serialize, JsonSchema)]
+#[derive(Default, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Library {
     pub name: String,
     /// `null` if it does not load, or is taken on trust.

@@ -10,7 +10,7 @@ use buildwhy_formats::wheel::WheelError;
 use buildwhy_model::machine::{Bytes, Machine};
 use buildwhy_model::path::{file_name, has_extension};
 use buildwhy_model::words::{self, distinct};
-use buildwhy_model::{CauseId, Finding};
+use buildwhy_model::{CauseId, Finding, Order};
 use buildwhy_project::project::shown;
 use rustc_hash::FxHashSet;
 
@@ -64,7 +64,7 @@ fn library(need: &WheelNeed) -> Library {
 /// Modules and programs first; a DLL is loaded on its own only if none of them needs it.
 fn add_windows(to: &mut Inspection, wheel: &InstalledWheel, loader: &DllLoader, mut binaries: Vec<PathBuf>) {
     let is_dll = |path: &PathBuf| has_extension(&path.to_string_lossy(), &["dll"]);
-    binaries.sort_by_key(is_dll);
+    binaries.order_by(is_dll);
     let (mut reached, mut listed, mut reported) = (FxHashSet::default(), FxHashSet::default(), FxHashSet::default());
     for path in &binaries {
         let Some(process) = (!reached.contains(path)).then(|| loader.load(path).ok()).flatten() else { continue };
@@ -81,7 +81,7 @@ fn add_windows(to: &mut Inspection, wheel: &InstalledWheel, loader: &DllLoader, 
         }
     }
     // The list of libraries shows the rest.
-    to.findings.sort_by_key(|finding| std::cmp::Reverse(finding.confidence));
+    to.findings.order_by(|finding| std::cmp::Reverse(finding.confidence));
     to.findings.truncate(MOST_FINDINGS);
 }
 

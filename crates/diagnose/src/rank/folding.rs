@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use buildwhy_model::{Confidence, Entry, Finding, Fix, Role, Standing};
+use buildwhy_model::{Confidence, Entry, Finding, Fix, Order, Role, Standing};
 
 use super::weight::Weight;
 use super::{entries, is_aftermath, is_fallback, shown_role};
@@ -43,7 +43,7 @@ pub fn fold(case: &Case, mut findings: Vec<Finding>) -> Vec<Finding> {
         finding.explains.sort_unstable();
         finding.explains.dedup();
     }
-    findings.sort_by_key(Claim::of);
+    findings.order_by(Claim::of);
     let mut roots: Vec<Finding> = Vec::new();
     let mut owners: Vec<Option<usize>> = vec![None; case.log.entries.len()];
     for finding in findings {

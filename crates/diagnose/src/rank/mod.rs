@@ -12,7 +12,7 @@ mod windows;
 use std::cmp::Reverse;
 
 use buildwhy_model::words::counted;
-use buildwhy_model::{Confidence, Entry, Event, Finding, Role, Standing, path};
+use buildwhy_model::{Confidence, Entry, Event, Finding, Order, Role, Standing, path};
 pub(crate) use completion::with_quote;
 pub(crate) use setting_read::project_reads;
 use weight::Weight;
@@ -26,7 +26,7 @@ pub(crate) fn rank(case: &Case, findings: Vec<Finding>) -> Vec<Finding> {
     let mut roots = folding::fold(case, findings);
     folding::drop_needless_fallbacks(case, &mut roots);
     let mut roots: Vec<Finding> = roots.into_iter().map(|finding| completion::complete(case, finding)).collect();
-    roots.sort_by_cached_key(|finding| Precedence::of(case, finding));
+    roots.order_by(|finding| Precedence::of(case, finding));
     roots.iter_mut().skip(1).for_each(|finding| doubt_lost_output(case, finding));
     cut(&mut roots);
     roots

@@ -9,7 +9,6 @@ use std::time::{Duration, Instant};
 use anyhow::ensure;
 use buildwhy_model::{Fact, Finding};
 use buildwhy_project::edit::diff;
-use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::bench::{Attempt, Bench};
@@ -27,7 +26,8 @@ const LONGEST_REFRESH: Duration = Duration::from_secs(3600);
 /// Ends the here-document that holds a patch. No line of a diff begins like it.
 const END_OF_PATCH: &str = "END_OF_PATCH";
 
-#[derive(Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
+#[derive(Clone, Copy, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
 pub enum Outcome {
     /// The unchanged command passes with the patch.
@@ -44,7 +44,8 @@ pub enum Outcome {
 
 /// To follow it in the current folder: apply `patch` with `patch -p1`, set `environment`, run each shell line of
 /// `setup`, then run `command`.
-#[derive(Serialize, JsonSchema)]
+#[derive(Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Solution {
     pub setup: Vec<String>,
     /// null unsets.

@@ -6,7 +6,6 @@ use std::path::PathBuf;
 use buildwhy_model::{CauseId, Entry, Event, Log, Stage, Standing};
 use buildwhy_project::tree::{JobKind, System, Tree};
 use buildwhy_report::Report;
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::folders::Configured;
@@ -47,7 +46,8 @@ pub enum Phase {
     Unknown,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Serialize, JsonSchema)]
+#[derive(Clone, Copy, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
 pub enum Verdict {
     /// The command passed.

@@ -6,7 +6,6 @@ use std::rc::Rc;
 use std::time::{Duration, Instant};
 
 use buildwhy_project::project::relative;
-use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::attempt::FirstStep;
@@ -32,7 +31,8 @@ const TRIALS_FOR_THE_OTHER_KIND: usize = 2;
 /// The share of the budget after which workarounds no longer wait.
 const HURRY: f64 = 0.66;
 
-#[derive(Serialize, JsonSchema)]
+#[derive(Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Trial {
     /// The remedy that was tried.
     pub summary: String,

@@ -50,9 +50,9 @@ fn format_of(sample: &[u8]) -> Format {
         ("tar", _) => Format::Tar,
         ("zip", _) => Format::Zip,
         (_, MatcherType::Text) => Format::Text,
+        (_, MatcherType::Image) => Format::Other("a picture, not a log; paste the text that it shows".into()),
         // A byte-order mark is also how an MP3 frame may begin.
         _ if buildwhy_log::detect_utf16(sample).is_some() && kind.matcher_type() != MatcherType::App => Format::Text,
-        (_, MatcherType::Image) => Format::Other("a picture, not a log; paste the text that it shows".into()),
         ("ar", _) | (_, MatcherType::App) => Format::Other("a binary, not a log; try `buildwhy inspect`".into()),
         (name, _) => Format::Other(format!("a file of a type that buildwhy does not read ({name}); save it as text")),
     }

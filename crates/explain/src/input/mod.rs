@@ -3,12 +3,11 @@
 mod compression;
 
 use std::cell::Cell;
-use std::io::{self, Cursor, Read};
+use std::io::{self, Read};
 
 use anyhow::{Context, bail, ensure};
+use buildwhy_archive::pack::{self, Pack};
 use compression::{Format, Limited, sniff};
-
-use crate::pack::{self, Pack};
 
 /// Small enough to stay in the processor's cache between reading and scanning.
 const CHUNK: usize = 64 * 1024;
@@ -78,19 +77,13 @@ impl Reader<'_> {
         let mut bytes = Vec::new();
         source.take(MAX_ZIP + 1).read_to_end(&mut bytes)?;
         ensure!(bytes.len() as u64 <= MAX_ZIP, "the zip is larger than {} MB; unpack it first", MAX_ZIP >> 20);
-        if let Some(pack) = pack::read(Cursor::new(&bytes))? {
+        if let Some(pack) = pack::read(&bytes)? {
             ensure!(self.packs.len() < MOST_PACKS, "it holds over {MOST_PACKS} packs; unpack it for `buildwhy triage`");
             self.packs.push(pack);
             return Ok(());
         }
-        let mut archive = zip::ZipArchive::new(Cursor::new(&bytes)).context("the zip is cut short or damaged")?;
-        for index in 0..archive.len() {
-            let member = archive.by_index(index)?;
-            if member.is_file() {
-                self.read(&mut Limited::of_zip(member, self.expanded), depth + 1)?;
-            }
-        }
-        Ok(())
+        let expanded = self.expanded;
+        buildwhy_archive::for_each_file(&bytes, &mut |file| self.read(&mut Limited::of_zip(file, expanded), depth + 1))
     }
 
     fn text(&mut self, source: &mut dyn Read) -> io::Result<()> {

@@ -3,10 +3,10 @@
 use std::collections::BTreeSet;
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
 
-use anyhow::ensure;
+pub use buildwhy_archive::pack::Gap;
+use buildwhy_archive::pack::MAX_LINES_LEFT_OUT;
 use buildwhy_log::{Scanner, decode_line};
 use buildwhy_model::{Finding, Log};
-use serde::{Deserialize, Serialize};
 
 const KIB: u64 = 1024;
 /// A log up to this size is kept whole.
@@ -16,15 +16,6 @@ const TAIL: u64 = 192 * KIB;
 /// The bytes that each ring of lines around the errors may take.
 const RING: u64 = 400 * KIB;
 const MAX_LINE: u64 = 256 * KIB;
-const MAX_LINES_LEFT_OUT: u64 = 100_000_000;
-
-/// A line of the stored log that stands for several.
-#[derive(Clone, Copy, Serialize, Deserialize)]
-pub struct Gap {
-    /// Counted from 1.
-    pub line: u64,
-    pub left_out: u64,
-}
 
 /// The lines within some distance of others, as far as a budget allows.
 struct Ring<'a> {
@@ -115,12 +106,6 @@ fn read_line(reader: &mut impl BufRead, line: &mut Vec<u8>, limit: u64) -> io::R
 fn changes_folder(line: &[u8]) -> bool {
     let is_tool = ["make", "gmake", "ninja: "].iter().any(|tool| line.starts_with(tool.as_bytes()));
     is_tool && line.contains(&b'/') && !line.contains(&b'*')
-}
-
-pub fn check(gaps: &[Gap]) -> anyhow::Result<()> {
-    let total = gaps.iter().fold(0, |total: u64, gap| total.saturating_add(gap.left_out));
-    ensure!(total <= MAX_LINES_LEFT_OUT, "its log leaves out more than {MAX_LINES_LEFT_OUT} lines");
-    Ok(())
 }
 
 /// Scans stored text, with an empty line for each that was left out.

@@ -1,10 +1,9 @@
 //! Diagnoses a pack from its log and its recorded answers.
 
 use buildwhy_log::Scanner;
-use buildwhy_model::{Confidence, Fact, Finding};
+use buildwhy_model::{Confidence, Finding};
 use buildwhy_project::world::World;
 use buildwhy_report::Report;
-use serde::Deserialize;
 
 use super::{Pack, excerpt};
 
@@ -22,14 +21,13 @@ pub fn explain(pack: &Pack, log_only: bool, scanner: Scanner) -> Report {
     if log_only {
         return diagnose(pack, &World::Empty, scanner);
     }
-    let items = |field: &str| pack.report[field].as_array().into_iter().flatten();
-    let mut notes: Vec<String> = items("notes").filter_map(|note| Some(note.as_str()?.to_owned())).collect();
+    let mut notes = pack.notes();
     let writer = &pack.manifest.buildwhy;
     let mut stored = Vec::new();
-    for item in items("findings") {
-        match Finding::deserialize(item) {
+    for item in pack.findings() {
+        match item {
             Ok(finding) => stored.push(finding),
-            Err(_) => notes.push(format!(
+            Err(item) => notes.push(format!(
                 "buildwhy {writer} also found a cause that this release does not know ({}): {}",
                 item["cause"].as_str().unwrap_or_default(),
                 item["summary"].as_str().unwrap_or_default()
@@ -42,7 +40,7 @@ pub fn explain(pack: &Pack, log_only: bool, scanner: Scanner) -> Report {
         finding
     };
     if !pack.manifest.replays {
-        let environment = items("environment").filter_map(|fact| Fact::deserialize(fact).ok()).collect();
+        let environment = pack.facts();
         return Report { environment, ..Report::new(stored.into_iter().map(as_stored).collect(), notes) };
     }
     let Report { mut findings, environment, .. } = diagnose(pack, &World::Recorded(&pack.answers), scanner);

@@ -3,14 +3,14 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashSet};
 
-use buildwhy_model::CauseId;
-use schemars::JsonSchema;
+use buildwhy_model::{CauseId, Order};
 use serde::{Deserialize, Serialize};
 
 use super::outcome::kind;
 use super::{Group, Triage};
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Changes {
     /// Groups that the baseline lacks.
     pub new: Vec<GroupChange>,
@@ -20,7 +20,8 @@ pub struct Changes {
     pub changed: Vec<GroupChange>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct GroupChange {
     pub cause: CauseId,
     pub culprit: String,
@@ -60,7 +61,7 @@ impl Changes {
             list.push(GroupChange { cause, culprit: culprit.clone(), before, after, added, removed });
         }
         for list in [&mut changes.new, &mut changes.gone, &mut changes.changed] {
-            list.sort_by_key(|change| Reverse(change.added.len() + change.removed.len()));
+            list.order_by(|change| Reverse(change.added.len() + change.removed.len()));
         }
         changes
     }

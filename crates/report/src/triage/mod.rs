@@ -11,11 +11,11 @@ pub use baseline::{Changes, GroupChange};
 use buildwhy_model::words::counted;
 use buildwhy_model::{CauseId, Confidence, Fix};
 pub use outcome::Outcome;
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 /// What `buildwhy triage` prints. Each log is in one group, in `clean`, or in `unreadable`.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Triage {
     pub schema: u32,
     /// How many logs there were.
@@ -33,7 +33,8 @@ pub struct Triage {
 }
 
 /// The logs whose first finding has one cause and one culprit.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Group {
     pub cause: CauseId,
     /// Without folders. An unexplained failure has its first error here, without paths and numbers.
@@ -48,7 +49,8 @@ pub struct Group {
 }
 
 /// What the first log of a group is told.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Advice {
     pub summary: String,
     pub fix: Option<Fix>,
@@ -57,7 +59,8 @@ pub struct Advice {
 }
 
 /// The line of one log that shows its cause.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Sighting {
     pub confidence: Confidence,
     pub line: Option<u64>,
@@ -70,7 +73,8 @@ pub struct Sighting {
     pub also: Vec<CauseId>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Unreadable {
     pub path: String,
     pub error: String,

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use buildwhy_model::words::{counted, distinct};
-use buildwhy_model::{CauseId, Finding};
+use buildwhy_model::{CauseId, Finding, Order};
 
 use super::{Advice, Group, Sighting, Triage, Unreadable, key};
 use crate::SCHEMA;
@@ -68,7 +68,7 @@ impl Triage {
             }
         }
         let mut groups: Vec<Group> = groups.into_values().collect();
-        groups.sort_by_key(|group| (Reverse(group.logs.len()), group.cause));
+        groups.order_by(|group| (Reverse(group.logs.len()), group.cause));
         let repeats = (given > logs).then(|| {
             format!("{} had the path of another; the last one for each path counts.", counted(given - logs, "result"))
         });

@@ -99,6 +99,7 @@ impl fmt::Display for BadRules {
 impl std::error::Error for BadRules {}
 
 /// Reads and checks the rules of one file.
+#[inline] // Leaves the TOML reader, half of this crate's code, to callers that are compiled without optimisation.
 pub fn read(text: &str) -> Result<Vec<Rule>, BadRules> {
     let refused = |offset: usize, reason: String| BadRules {
         line: 1 + text.bytes().take(offset).filter(|byte| *byte == b'\n').count(),

@@ -6,7 +6,8 @@ mod refused;
 use buildwhy_evidence::gpu::target_name;
 use buildwhy_model::words::{distinct, listed};
 use buildwhy_model::{
-    BuildSystem, CauseId, Change, Clue, Confidence, Environment, Event, Finding, Fix, Remedy, TargetProblem, Vendor,
+    BuildSystem, CauseId, Change, Clue, Confidence, Environment, Event, Finding, Fix, Order, Remedy, TargetProblem,
+    Vendor,
 };
 pub(crate) use predicted::predict;
 pub(in crate::causes) use refused::{cuda_lacks_gpu, rocm_lacks_gpu};
@@ -123,7 +124,7 @@ fn leaving_out(finding: Finding, case: &Case, choice: Choice, bad: &[String], us
             let by_hand =
                 rest.is_empty().then(|| if bad.is_empty() { choice.name_your_own() } else { Fix::workaround(remove) });
             let mut finding = finding.fixes(for_own).fixes(without).fixes(by_hand);
-            finding.fixes.sort_by_key(|fix| fix.workaround);
+            finding.fixes.order_by(|fix| fix.workaround);
             finding
         }
     }

@@ -1,8 +1,8 @@
 use buildwhy_evidence::host::{Compiler, Family, GlibcClash, GpuSetup, Install, NvccLimits};
 use buildwhy_knowledge::{GLIBC_MATH_CLASHES, GlibcMathClash, cuda_release, cuda_releases};
 use buildwhy_model::{
-    CauseId, Clue, CodeProblem, Confidence, Environment, Event, Evidence, Finding, Fix, Language, Platform, Remedy,
-    Setting, Vendor, Version, Wanted, Wrapper, path,
+    CauseId, Clue, CodeProblem, Confidence, Environment, Event, Evidence, Finding, Fix, Language, Order, Platform,
+    Remedy, Setting, Vendor, Version, Wanted, Wrapper, path,
 };
 
 use super::missing_cxx_stdlib::use_gcc_install;
@@ -70,7 +70,7 @@ fn use_installed(environment: &Environment, setup: &GpuSetup, found: &Compiler) 
 /// The ways to a host compiler that nvcc accepts, the best first.
 fn accepted_compilers(environment: &Environment, setup: &GpuSetup, limits: &NvccLimits) -> Vec<Fix> {
     let mut accepted: Vec<_> = setup.compilers.iter().filter(|own| limits.accepts(own.family, own.major)).collect();
-    accepted.sort_by_key(|found| found.family != Family::Gcc);
+    accepted.order_by(|found| found.family != Family::Gcc);
     let has_gcc = accepted.first().is_some_and(|found| found.family == Family::Gcc);
     let installed =
         accepted.into_iter().take(MOST_COMPILERS).flat_map(|found| use_installed(environment, setup, found));

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use buildwhy_evidence::link::folders::prefix_of;
 use buildwhy_model::machine::Machine;
 use buildwhy_model::words::distinct;
-use buildwhy_model::{Version, path};
+use buildwhy_model::{Order, Version, path};
 use buildwhy_project::tree::normal;
 use buildwhy_project::world::{Question, Scene, recorded_as};
 use serde::{Deserialize, Serialize};
@@ -54,7 +54,7 @@ pub fn usual_installs(machine: &dyn Machine) -> Vec<PathBuf> {
     let installs = homes.into_iter().flat_map(|(home, start)| {
         let mut names = machine.names_in(home.as_ref());
         names.retain(|name| name.starts_with(start));
-        names.sort_by_key(|name| release_in(name).map(std::cmp::Reverse));
+        names.order_by(|name| release_in(name).map(std::cmp::Reverse));
         names.into_iter().map(move |name| Path::new(home).join(name))
     });
     installs.chain(machine.variable("HOME").present().map(|home| Path::new(&home).join(".local"))).collect()
@@ -123,7 +123,7 @@ impl Question for Programs<'_> {
                 programs.push(Program { file: file.display().to_string(), is_on_path: on_path.contains(&folder) });
             }
         }
-        programs.sort_by_key(|program| release_in(program.name()).map(std::cmp::Reverse));
+        programs.order_by(|program| release_in(program.name()).map(std::cmp::Reverse));
         programs.truncate(MOST_PROGRAMS);
         Some(programs)
     }

@@ -1,7 +1,7 @@
 use buildwhy_knowledge::{api_change, library_for_header, m4_macro, perl_module, python_module, tool};
 use buildwhy_model::words::quoted;
 use buildwhy_model::{
-    CauseId, Environment, Event, Finding, Fix, Platform, Remedy, Setting, SourceKind, ToolKind, Vendor, Wanted,
+    CauseId, Environment, Event, Finding, Fix, Order, Platform, Remedy, Setting, SourceKind, ToolKind, Vendor, Wanted,
     Wrapper, path,
 };
 
@@ -142,7 +142,7 @@ fn program(case: &Case, given: &str) -> Finding {
         ways.insert(if is_own_path { 0 } else { ways.len() }, Fix::new(elsewhere));
     }
     fixes.extend(ways);
-    fixes.sort_by_key(|fix| fix.workaround);
+    fixes.order_by(|fix| fix.workaround);
     finding.fixes(fixes)
 }
 

@@ -5,7 +5,7 @@ use buildwhy_evidence::host::{Host, maker};
 use buildwhy_evidence::load::{FailedRun, Invocation, Places, Process, Source};
 use buildwhy_model::{CauseId, Clue, Confidence, DriverSign, Event, Finding, Vendor};
 use buildwhy_project::project::shown;
-use buildwhy_project::world::{Question, Scene, recorded_as};
+use buildwhy_project::world::{Question, Scene, recorded_as, restore_findings, store_findings};
 use serde::Serialize;
 
 use super::{Checkup, gpu_code_missing, no_gpu_device};
@@ -67,7 +67,7 @@ pub(super) fn prove(case: &Case) -> Option<Finding> {
 }
 
 impl Question for HostFaults {
-    recorded_as!("host-faults");
+    recorded_as!("host-faults", store_findings, restore_findings);
     type Reply = Vec<Finding>;
 
     fn answer(&self, scene: &Scene) -> Option<Vec<Finding>> {

@@ -3,7 +3,7 @@
 use buildwhy_evidence::gpu::{Spelling, Target, TargetList, vendor_of_target};
 use buildwhy_evidence::host::{Given, GpuSetup};
 use buildwhy_model::words::{distinct, listed};
-use buildwhy_model::{Clue, Environment, Fix, Remedy, Setting, Vendor, Wrapper};
+use buildwhy_model::{Clue, Environment, Fix, Order, Remedy, Setting, Vendor, Wrapper};
 
 use super::toolkits::{change, is_cmake, is_hip_language};
 
@@ -70,7 +70,7 @@ impl<'a> Choice<'a> {
     fn names(&self, unwanted: &[String]) -> Vec<(&'a str, Spelling)> {
         let mut own: Vec<_> = self.setup.target_settings.iter().filter(|own| own.list.vendor == self.vendor).collect();
         let holds_unwanted = |list: &TargetList| list.targets.iter().any(|target| unwanted.contains(target));
-        own.sort_by_key(|own| !holds_unwanted(&own.list));
+        own.order_by(|own| !holds_unwanted(&own.list));
         let sure = own.iter().filter(|own| holds_unwanted(&own.list)).count();
         let mut names: Vec<_> = own.iter().map(|own| (own.name.as_str(), own.list.spelling.clone())).collect();
         if let Some(usual) = self.usual_name().filter(|usual| names[..sure].iter().all(|(name, _)| name != usual)) {

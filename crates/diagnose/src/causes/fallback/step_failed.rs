@@ -1,5 +1,5 @@
 use buildwhy_model::words::{listed, shorten};
-use buildwhy_model::{CauseId, Clue, Environment, Event, Finding, Fix, Remedy, Standing, path};
+use buildwhy_model::{CauseId, Clue, Environment, Event, Finding, Fix, Order, Remedy, Standing, path};
 
 use crate::Case;
 use crate::advice::{is_at_hand, is_packaged};
@@ -28,7 +28,7 @@ fn diagnose(case: &Case) -> Vec<Finding> {
         _ => matches!(event, Event::Other { .. } | Event::TestDiscoveryFailed { .. }),
     };
     let mut steps = grouped(case, |clue| is_unknown(clue.event).then_some(clue.entry.step));
-    steps.sort_by_key(|(_, clues)| clues.iter().all(|clue| clue.entry.standing < Standing::Fatal));
+    steps.order_by(|(_, clues)| clues.iter().all(|clue| clue.entry.standing < Standing::Fatal));
     let (mut findings, mut firsts) = (Vec::<Finding>::new(), Vec::new());
     for (_, clues) in steps {
         // Only a step with a command of its own is known to have failed independently.

@@ -4,7 +4,7 @@ use buildwhy_evidence::link::site::Part;
 use buildwhy_evidence::link::undefined::Gap;
 use buildwhy_knowledge as knowledge;
 use buildwhy_model::words::{distinct, listed};
-use buildwhy_model::{CauseId, Environment, Evidence, Finding, Fix, Remedy, Version, Versioned, Wrapper};
+use buildwhy_model::{CauseId, Environment, Evidence, Finding, Fix, Order, Remedy, Version, Versioned, Wrapper};
 
 use super::shared::replacement;
 use super::undefined::{self, Reading};
@@ -30,7 +30,7 @@ fn diagnose(case: &Case) -> Vec<Finding> {
 fn older_library(case: &Case) -> Option<Finding> {
     let mut symbols = undefined::read_as(case, &[Reading::Versioned]);
     // The newest version is the one to meet.
-    symbols.sort_by_key(|each| {
+    symbols.order_by(|each| {
         Reverse(each.symbol.version.as_ref().and_then(|name| Version::parse(name.rsplit('_').next()?)))
     });
     let versions = distinct(symbols.iter().filter_map(|each| each.symbol.version.as_deref()));

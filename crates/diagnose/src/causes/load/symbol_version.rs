@@ -4,7 +4,9 @@ use buildwhy_evidence::load::{OldVersion, symbol_version};
 use buildwhy_knowledge::release_for_symbol_version;
 use buildwhy_model::path::file_name;
 use buildwhy_model::words::{distinct, listed};
-use buildwhy_model::{CauseId, Confidence, Environment, Event, Evidence, Finding, Fix, Remedy, Versioned, Wrapper};
+use buildwhy_model::{
+    CauseId, Confidence, Environment, Event, Evidence, Finding, Fix, Order, Remedy, Versioned, Wrapper,
+};
 
 use super::consequences::consequences;
 use super::origin::Origin;
@@ -26,7 +28,7 @@ pub(crate) fn diagnose(case: &Case) -> Option<Finding> {
         _ => None,
     })?;
     // A newer C++ library does not help where the C library is too old as well.
-    needs.sort_by_key(|need| std::cmp::Reverse((need.0.starts_with("GLIBC_"), symbol_version(need.0).1)));
+    needs.order_by(|need| std::cmp::Reverse((need.0.starts_with("GLIBC_"), symbol_version(need.0).1)));
     let (_, picked, user) = needs[0];
     let versions = distinct(needs.iter().filter(|need| need.1 == picked).map(|need| need.0));
     let need = Need { user: user.as_deref(), versions, picked };

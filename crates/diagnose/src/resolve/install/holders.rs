@@ -2,7 +2,7 @@
 
 use buildwhy_evidence::packages::{Holder, Sought, State, debian_architecture};
 use buildwhy_model::words::distinct;
-use buildwhy_model::{Fix, Remedy, Version};
+use buildwhy_model::{Fix, Order, Remedy, Version};
 
 use super::need::Need;
 use super::{Answer, Installer, Outcome, Refusal};
@@ -45,7 +45,7 @@ impl Installer<'_> {
             let is_new = installed.iter().all(|have| have.package != holder.package);
             is_new && (is_for_target || has_twin && (target.is_none() || architecture.is_some()))
         });
-        offered.sort_by_key(|holder| (Some(&*holder.package) != known, holder.package.len()));
+        offered.order_by(|holder| (Some(&*holder.package) != known, holder.package.len()));
         if let Some(versioned) = self.for_this_compiler(file, &installed, &offered) {
             return Some(versioned);
         }

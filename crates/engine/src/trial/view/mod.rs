@@ -18,12 +18,12 @@ use std::path::PathBuf;
 #[cfg(target_os = "linux")]
 pub use namespace::add_files;
 pub use relocation::Relocation;
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::folders::{Configured, Roots};
 
-#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "kebab-case")]
 pub enum Method {
     /// Every writable file system has an overlay, in a mount namespace.

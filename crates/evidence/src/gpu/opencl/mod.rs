@@ -1,12 +1,14 @@
 //! OpenCL's `.icd` files, each followed to its driver and that driver's libraries.
 
 mod driver;
+mod tried;
 
 use std::path::{Path, PathBuf};
 
 use buildwhy_model::path::has_extension;
 pub use driver::{Driver, State};
 use serde::{Deserialize, Serialize};
+pub use tried::{OpenClDrivers, Tried};
 
 use crate::load::{Binary, Places, Process, Setting, name_of, tidy};
 

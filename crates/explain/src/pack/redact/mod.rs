@@ -13,6 +13,7 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 use aho_corasick::{AhoCorasick, MatchKind};
+use buildwhy_model::Order;
 use buildwhy_model::words::{counted, is_word_character, listed};
 use names::{Kind, Names};
 use serde_json::Value;
@@ -151,7 +152,7 @@ fn is_whole_word(text: &str, span: &Range<usize>) -> bool {
 }
 
 fn merged(mut spans: Vec<Range<usize>>) -> Vec<Range<usize>> {
-    spans.sort_by_key(|span| span.start);
+    spans.order_by(|span| span.start);
     spans.dedup_by(|next, kept| {
         let overlaps = next.start <= kept.end;
         kept.end = if overlaps { kept.end.max(next.end) } else { kept.end };

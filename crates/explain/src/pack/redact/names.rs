@@ -4,6 +4,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use std::ops::Range;
 
 use aho_corasick::AhoCorasick;
+use buildwhy_model::Order;
 use buildwhy_model::words::distinct;
 
 use super::{is_whole_word, is_word_character, replaced, searcher};
@@ -134,7 +135,7 @@ impl Names {
         let (homes, mut found): (Vec<_>, Vec<_>) =
             distinct(found).into_iter().partition(|(kind, _)| *kind == Kind::Home);
         let mut homes: Vec<_> = homes.into_iter().map(|(_, path)| path).collect();
-        homes.sort_by_key(|path| std::cmp::Reverse(path.len()));
+        homes.order_by(|path| std::cmp::Reverse(path.len()));
         found.retain(|(_, name)| !["", "me", "user", "host", "localhost"].contains(&name.as_str()));
 
         // Two users keep two names, or their folders would merge.

@@ -1,7 +1,7 @@
 //! Habits of C before C99, which compilers only warned of until GCC 14 and clang 16.
 
 use buildwhy_model::words::{distinct, listed};
-use buildwhy_model::{CauseId, CodeProblem, Finding, Fix};
+use buildwhy_model::{CauseId, CodeProblem, Finding, Fix, Order};
 
 use super::select::Selector;
 use crate::Case;
@@ -62,7 +62,7 @@ pub fn finding(case: &Case, leads: &[Lead]) -> Option<Finding> {
     let mut fixes = as_c89(&selector, leads);
     fixes.insert(if is_untyped { fixes.len() } else { 0 }, repair::fix(cure, leads));
     fixes.extend(lenience(&selector, leads));
-    fixes.sort_by_key(|fix| fix.workaround);
+    fixes.order_by(|fix| fix.workaround);
     let finding = if is_asked_for(lead) { finding } else { finding.transition(transition) }.fixes(fixes);
     Some(match is_untyped || reading::is_about_return(warning) {
         true => finding,

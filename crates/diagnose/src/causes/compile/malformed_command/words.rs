@@ -2,7 +2,9 @@
 
 use buildwhy_model::command::tool_name;
 use buildwhy_model::words::{distinct, listed};
-use buildwhy_model::{CauseId, Change, Clue, Command, Confidence, Event, Evidence, Finding, Fix, Garbling, path};
+use buildwhy_model::{
+    CauseId, Change, Clue, Command, Confidence, Event, Evidence, Finding, Fix, Garbling, Order, path,
+};
 use buildwhy_project::project::{Place, Project};
 use buildwhy_project::tree::{Job, JobKind};
 use buildwhy_project::world::{Question, Scene, recorded_as};
@@ -89,7 +91,7 @@ pub(crate) fn signs(command: &Command) -> Vec<(Sign, &str)> {
 
 fn in_job(scene: &Scene, job: &Job) -> Option<Garbled> {
     let mut found: Vec<_> = job.commands().flat_map(signs).collect();
-    found.sort_by_key(|(sign, _)| *sign as u8);
+    found.order_by(|(sign, _)| *sign as u8);
     let sign = found.first()?.0;
     let words = distinct(found.into_iter().map(|(_, word)| word.to_owned()));
     let origin = Project::of(scene).and_then(|project| match sign {

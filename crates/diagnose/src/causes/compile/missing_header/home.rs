@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use buildwhy_model::Order;
 use buildwhy_model::machine::Machine;
 use buildwhy_model::path;
 use buildwhy_model::words::distinct;
@@ -143,7 +144,7 @@ impl HeaderHome {
         // Nearly every project has a config.h, and another's is no use.
         let is_common = ["config.h", "version.h", "export.h"].contains(&self.header.as_str());
         folders.retain(|folder| !is_common || tree.origin(folder) == tree.origin(near));
-        folders.sort_by_key(|folder| std::cmp::Reverse(shared_depth(folder, near)));
+        folders.order_by(|folder| std::cmp::Reverse(shared_depth(folder, near)));
         let is_installed = is_outside(folders.first()?) && tree.origin(&folders[0]) == Origin::Prebuilt;
         Some((folders, is_installed))
     }

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use buildwhy_model::{Confidence, Finding};
+use buildwhy_model::{Confidence, Finding, Order};
 use rustc_hash::FxHashSet;
 
 use super::cache::{self, Stale};
@@ -23,7 +23,7 @@ pub(crate) fn predict(configured: &Configured) -> Vec<Finding> {
         is_package || used.contains(entry.cached.as_path())
     };
     let mut chief: Vec<_> = entries.iter().filter(is_used).collect();
-    chief.sort_by_key(|entry| entry.name.contains("INCLUDE"));
+    chief.order_by(|entry| entry.name.contains("INCLUDE"));
     let (folders, mut prefixes) = (Folders::of(configured.machine, configured.tree), FxHashSet::default());
     let word = |entry: &Stale| {
         let finding = entry.finding(&entries, Confidence::Likely, "", &folders);

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use buildwhy_model::words::{distinct, shorten};
-use buildwhy_model::{CauseId, Confidence, Evidence, Finding};
+use buildwhy_model::{CauseId, Confidence, Evidence, Finding, Order};
 use buildwhy_project::project::{DeclaredOption, Place, Project};
 use buildwhy_project::tree::{CacheEntry, System, Tree};
 use buildwhy_project::world::Scene;
@@ -169,7 +169,7 @@ fn meanings(tree: &Tree, declared: &[DeclaredOption], name: &str, value: &str) -
         })
     };
     let mut meanings: Vec<_> = known.into_iter().filter(|known| known.len() <= MAX_NAME).filter_map(meaning).collect();
-    meanings.sort_by_cached_key(|meaning| (meaning.likeness, strsim::damerau_levenshtein(name, &meaning.name)));
+    meanings.order_by(|meaning| (meaning.likeness, strsim::damerau_levenshtein(name, &meaning.name)));
     meanings
 }
 

@@ -8,7 +8,7 @@ mod windows;
 use buildwhy_evidence::host::{Host, Install, default_installs};
 use buildwhy_evidence::load::Places;
 use buildwhy_model::words::distinct;
-use buildwhy_model::{Confidence, Finding, Platform, Vendor};
+use buildwhy_model::{Confidence, Finding, Order, Platform, Vendor};
 use buildwhy_project::world::World;
 
 use super::{gpu_code_missing, no_gpu_device, wrong_gpu_backend};
@@ -48,7 +48,7 @@ impl Checkup {
         if !is_windows {
             opencl::check(host, places, &mut checkup);
         }
-        checkup.findings.sort_by_key(|finding| finding.confidence == Confidence::Possible);
+        checkup.findings.order_by(|finding| finding.confidence == Confidence::Possible);
         checkup
     }
 
@@ -80,7 +80,7 @@ impl Checkup {
 
     fn check_python(&mut self, host: &Host, places: &Places) {
         let mut gpus: Vec<_> = host.gpus.iter().filter(|gpu| gpu.can_compute()).collect();
-        gpus.sort_by_key(|gpu| gpu.integrated);
+        gpus.order_by(|gpu| gpu.integrated);
         let hardware = Hardware {
             vendors: distinct(gpus.iter().map(|gpu| gpu.vendor)),
             targets: distinct(gpus.iter().filter_map(|gpu| Some(host.seen_as(gpu)?.to_string()))),

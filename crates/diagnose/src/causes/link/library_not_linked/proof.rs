@@ -4,7 +4,7 @@ use buildwhy_evidence::link::folders::parent;
 use buildwhy_evidence::link::undefined::{Gap, Library, NotLinked, Role};
 use buildwhy_knowledge::library_for_link_name;
 use buildwhy_model::words::{counted, listed};
-use buildwhy_model::{Change, Confidence, Environment, Evidence, Finding};
+use buildwhy_model::{Change, Confidence, Environment, Evidence, Finding, Order};
 
 use super::{Absent, Belief, Edit, Facts};
 use crate::causes::link::shared::{flag_evidence, quote};
@@ -15,7 +15,7 @@ pub fn proven(gap: &Gap, found: &NotLinked, environment: &Environment) -> Findin
     let user = &gap.user;
     let added: Vec<_> = found.libraries.iter().filter(|library| library.role != Role::Repeated).collect();
     let mut chief: Vec<_> = added.iter().filter(|library| library.role != Role::Secondary).collect();
-    chief.sort_by_key(|library| library.example == "main");
+    chief.order_by(|library| library.example == "main");
     let libraries = found.libraries.iter().map(|library| library.item.clone()).collect();
     let change = Change::Link { output: gap.output.path.clone(), user: user.path.clone(), libraries };
     let facts = Facts {

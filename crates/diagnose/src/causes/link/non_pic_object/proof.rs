@@ -2,7 +2,7 @@
 
 use buildwhy_evidence::link::pic::{DeclaredAt, Offender, WhoIsNotPic};
 use buildwhy_evidence::link::site::Part;
-use buildwhy_model::{BuildSystem, Event, Finding, ObjectRef, PicOutput, path};
+use buildwhy_model::{BuildSystem, Event, Finding, ObjectRef, Order, PicOutput, path};
 
 use super::{Basis, Facts};
 use crate::Case;
@@ -24,7 +24,7 @@ fn at_link<'a>(case: &Case<'a>) -> Vec<Finding> {
             named.contains(&offender.file.name())
                 || offender.file.member.as_deref().is_some_and(|member| named.contains(&path::file_name(member)))
         };
-        facts.offenders.sort_by_key(|offender| !is_named(offender));
+        facts.offenders.order_by(|offender| !is_named(offender));
         facts.offenders.first().filter(|first| named.is_empty() || is_named(first))?;
         let kind = Some(if facts.is_shared { PicOutput::SharedLibrary } else { PicOutput::Pie });
         let (environment, output) = (case.environment(), Some(facts.output.path));
