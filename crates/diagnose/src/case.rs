@@ -10,8 +10,7 @@ pub struct Case<'a> {
     pub log: &'a Log,
     pub world: &'a World<'a>,
     pub(crate) environment: &'a Environment,
-    /// The readings that occur among the undefined symbols; every link cause asks.
-    pub(crate) readings: &'a Readings,
+    pub(crate) readings: &'a Readings<'a>,
 }
 
 impl<'a> Case<'a> {
@@ -38,8 +37,8 @@ impl<'a> Case<'a> {
     }
 
     /// The errors and warnings of one clue's step, itself included.
-    pub fn beside(&self, clue: Clue<'a>) -> impl Iterator<Item = Clue<'a>> + use<'a> {
-        self.all_clues()
-            .filter(move |other| other.entry.step == clue.entry.step && other.entry.standing > Standing::Survived)
+    pub fn beside(&self, clue: Clue) -> impl Iterator<Item = Clue<'a>> + use<'a> {
+        let step = clue.entry.step;
+        self.all_clues().filter(move |other| other.entry.step == step && other.entry.standing > Standing::Survived)
     }
 }

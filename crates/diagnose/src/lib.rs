@@ -29,7 +29,7 @@ pub fn diagnose(log: &Log, world: &World) -> Vec<Finding> {
 
 /// The same, for a caller that has completed the environment.
 pub fn diagnose_in(log: &Log, environment: &Environment, world: &World) -> Vec<Finding> {
-    let case = Case { log, world, environment, readings: &causes::Readings::new() };
+    let case = Case { log, world, environment, readings: &causes::Readings::default() };
     let mut findings = ranked(&case);
     edit::attach_patches(&mut findings, world);
     source_edit::attach_patches(&mut findings, world);
@@ -52,7 +52,7 @@ fn ranked(case: &Case) -> Vec<Finding> {
 pub fn finding_for(event: Event, command: Option<Command>, environment: Environment) -> Option<Finding> {
     let log = Log::of_event(event, command, environment);
     let case =
-        Case { log: &log, world: &World::Empty, environment: &log.environment, readings: &causes::Readings::new() };
+        Case { log: &log, world: &World::Empty, environment: &log.environment, readings: &causes::Readings::default() };
     let mut finding = ranked(&case).into_iter().next()?;
     finding.explains.clear();
     Some(finding)

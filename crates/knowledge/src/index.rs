@@ -27,9 +27,21 @@ impl Sorted {
         &rest[..rest.iter().position(|byte| !byte.is_ascii()).unwrap_or(rest.len())]
     }
 
+    /// Whether the tail at `at` is not above `name`. The first bytes mostly settle it, wherever the tail ends.
+    fn is_at_most(&self, at: usize, name: &[u8]) -> bool {
+        let mut shared = 0;
+        loop {
+            match (self.names.get(at + 1 + shared), name.get(shared)) {
+                (None | Some(128..), _) => return true,
+                (own, other) if own != other => return own < other,
+                _ => shared += 1,
+            }
+        }
+    }
+
     /// Of the greatest name that is not above `name`: its length, how much of it begins `name`, and its row.
     fn floor(&self, name: &[u8]) -> Option<(usize, usize, usize)> {
-        let start = self.starts.partition_point(|&at| self.tail(at as usize) <= name).checked_sub(1)?;
+        let start = self.starts.partition_point(|&at| self.is_at_most(at as usize, name)).checked_sub(1)?;
         let (mut at, mut shared, mut found) = (self.starts[start] as usize, 0, None);
         for &row in &self.rows[start * self.run..] {
             let (kept, tail) = (usize::from(self.names[at] - 128), self.tail(at));

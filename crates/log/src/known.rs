@@ -37,7 +37,7 @@ impl Known {
         };
         let surroundings = |lines| {
             let near = window.behind(lines).chain(window.ahead(lines));
-            near.map(|line| line.text).collect()
+            near.map(|line| line.text.clone()).collect()
         };
         let whole = match (further_lines, quote) {
             (0, Some(quote)) => Some(Line::of_text(quote.to_owned(), line.number)),
@@ -54,7 +54,7 @@ impl Known {
         if hits.is_empty() {
             return None;
         }
-        let message = whole.map_or_else(|| line.shown.clone(), |whole| whole.shown);
+        let message = whole.map_or_else(|| line.shown.clone(), |whole| whole.shown.clone());
         let unknown = |standing| Found {
             standing,
             quote: Some(message.clone()),

@@ -3,7 +3,7 @@
 use encoding_rs::Decoder;
 
 use crate::reader::Reader;
-use crate::window::{REACH, Window};
+use crate::window::{REACH, Recent, Window};
 use crate::{Log, Rules, anchors, progress, utf16};
 
 /// How much is gathered between two passes, beside the margins that parsers may look into.
@@ -24,6 +24,7 @@ pub struct Scanner {
     read: usize,
     /// An offset in the buffer, and the number of the line that holds it.
     counted: (usize, u64),
+    recent: Recent,
     reader: Reader,
 }
 
@@ -45,6 +46,7 @@ impl Scanner {
             searched: 0,
             read: 0,
             counted: (0, 1),
+            recent: Recent::default(),
             reader: Reader::new(rules),
         }
     }
@@ -75,7 +77,7 @@ impl Scanner {
         self.search(self.buffer.len());
         let end = self.buffer.len();
         let number = self.line_number(end);
-        self.reader.finish(&Window::new(&self.buffer, end..end, number))
+        self.reader.finish(&Window::new(&self.buffer, end..end, number, &self.recent))
     }
 
     fn append(&mut self, bytes: &[u8]) {
@@ -101,7 +103,7 @@ impl Scanner {
 
     fn search(&mut self, end: usize) {
         if self.searched == 0 {
-            self.reader.read_head(&Window::new(&self.buffer, 0..0, 0));
+            self.reader.read_head(&Window::new(&self.buffer, 0..0, 0, &self.recent));
         }
         while self.searched < end {
             let quiet = progress::next_quiet_stretch(&self.buffer, self.searched, end).unwrap_or(end..end);
@@ -121,7 +123,7 @@ impl Scanner {
                 Some(general) => general < span.end,
                 None => span.end > end && anchors::find(&self.buffer, end, span.end).is_some(),
             };
-            let window = Window::new(&self.buffer, span, number);
+            let window = Window::new(&self.buffer, span, number, &self.recent);
             let further_lines = self.reader.read(&window, is_general);
             self.read = window.end_after(further_lines).max(anchor + 1);
             self.read +=
@@ -149,6 +151,7 @@ impl Scanner {
             self.line_number(dropped);
         }
         self.buffer.drain(..dropped);
+        self.recent = Recent::default();
         self.searched -= dropped;
         self.read = self.read.saturating_sub(dropped);
         self.counted.0 -= dropped;

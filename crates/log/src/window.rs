@@ -1,5 +1,6 @@
 //! A line of the log with its surroundings, as far as a fixed reach.
 
+use std::cell::RefCell;
 use std::ops::Range;
 
 use memchr::{memchr2, memrchr2};
@@ -13,7 +14,25 @@ const SIGHT: usize = 128 * 1024;
 /// What the scanner must hold on either side of an anchor.
 pub const REACH: usize = MAX_LINE + SIGHT;
 
+/// How many lines stay cleaned.
+const RECENT: usize = 32;
+
+/// The lines that were cleaned last, with where each lies in the buffer. It holds only while the buffer stays put.
+#[derive(Default)]
+pub struct Recent(RefCell<[Option<(Range<usize>, Line)>; RECENT]>);
+
+impl Recent {
+    fn line(&self, bytes: &[u8], number: u64) -> Line {
+        let place = bytes.as_ptr().addr()..bytes.as_ptr().addr() + bytes.len();
+        match &mut self.0.borrow_mut()[number as usize % RECENT] {
+            Some((known, line)) if *known == place && line.number == number => line.clone(),
+            slot => slot.insert((place, Line::new(bytes, number))).1.clone(),
+        }
+    }
+}
+
 pub struct Window<'a> {
+    recent: &'a Recent,
     before: &'a [u8],
     pub raw: &'a [u8],
     after: &'a [u8],
@@ -28,11 +47,12 @@ pub struct Raw<'a> {
     pub number: u64,
     /// Bytes from the window's line to the far end of this one.
     distance: usize,
+    recent: &'a Recent,
 }
 
 impl Raw<'_> {
     pub fn line(self) -> Line {
-        Line::new(self.bytes, self.number)
+        self.recent.line(self.bytes, self.number)
     }
 
     pub fn has(self, text: &str) -> bool {
@@ -41,8 +61,9 @@ impl Raw<'_> {
 }
 
 impl<'a> Window<'a> {
-    pub fn new(buffer: &'a [u8], line: Range<usize>, number: u64) -> Self {
+    pub fn new(buffer: &'a [u8], line: Range<usize>, number: u64, recent: &'a Recent) -> Self {
         Self {
+            recent,
             before: &buffer[line.start.saturating_sub(SIGHT)..line.start],
             after: &buffer[line.end..buffer.len().min(line.end + SIGHT)],
             end: line.end,
@@ -59,7 +80,7 @@ impl<'a> Window<'a> {
     }
 
     pub fn line(&self) -> Line {
-        Line::new(self.raw, self.number)
+        self.recent.line(self.raw, self.number)
     }
 
     /// The buffer offset at which this line and the next `lines` end.
@@ -68,7 +89,7 @@ impl<'a> Window<'a> {
     }
 
     pub fn raw_ahead(&self) -> impl Iterator<Item = Raw<'a>> + use<'a> {
-        let (after, mut number, mut start) = (self.after, self.number, 0);
+        let (after, recent, mut number, mut start) = (self.after, self.recent, self.number, 0);
         std::iter::from_fn(move || {
             start += after[start..].iter().take_while(|byte| **byte == b'\r').count();
             if after.get(start) == Some(&b'\n') || number == 0 {
@@ -78,13 +99,13 @@ impl<'a> Window<'a> {
             let rest = Some(&after[start..]).filter(|rest| !rest.is_empty())?;
             let bytes = &rest[..memchr2(b'\n', b'\r', rest).unwrap_or(rest.len())];
             start += bytes.len();
-            Some(Raw { bytes, number, distance: start })
+            Some(Raw { bytes, number, distance: start, recent })
         })
     }
 
     /// Nearest first.
     pub fn raw_behind(&self) -> impl Iterator<Item = Raw<'a>> + use<'a> {
-        let (before, mut number, mut end) = (self.before, self.number, self.before.len());
+        let (before, recent, mut number, mut end) = (self.before, self.recent, self.number, self.before.len());
         std::iter::from_fn(move || {
             if before[..end].last()? == &b'\n' {
                 (end, number) = (end - 1, number.saturating_sub(1));
@@ -93,7 +114,7 @@ impl<'a> Window<'a> {
             let start = memrchr2(b'\n', b'\r', &before[..end]).map_or(0, |at| at + 1);
             let bytes = &before[start..end];
             end = start;
-            Some(Raw { bytes, number, distance: before.len() - start })
+            Some(Raw { bytes, number, distance: before.len() - start, recent })
         })
     }
 

@@ -43,15 +43,19 @@ fn plain(text: &str) -> String {
         return text.to_owned();
     }
     let mut plain = String::with_capacity(text.len());
-    for character in text.chars() {
-        match character {
+    let mut rest = text;
+    while let Some(at) = rest.bytes().position(|byte| is_special(byte) | (byte == b' ')) {
+        plain.push_str(&rest[..at]);
+        let mut characters = rest[at..].chars();
+        match characters.next().unwrap_or(' ') {
             '`' | '"' | '‘' | '’' | '“' | '”' => plain.push('\''),
             ' ' | '\t' | '\n' if plain.ends_with(' ') => {}
             '\t' | '\n' => plain.push(' '),
-            _ => plain.push(character),
+            character => plain.push(character),
         }
+        rest = characters.as_str();
     }
-    plain
+    plain + rest
 }
 
 /// Splits text at its holes. `{{` and `}}` are the braces themselves.

@@ -5,7 +5,6 @@ use std::process::ExitCode;
 
 use buildwhy_engine::diagnosis::Diagnoser;
 use buildwhy_engine::triage::{self, saved};
-use buildwhy_report::json;
 use buildwhy_report::triage::{Changes, html, markdown, terminal};
 
 use crate::evidence::RuleArgs;
@@ -59,7 +58,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let sink = Sink::Stdout.unless(output.as_deref());
     sink.write(&match args.format {
         Format::Text => terminal::render(&result, sink.screen(color), verbose),
-        Format::Json => json::render(&result)?,
+        Format::Json => result.to_json()?,
         Format::Markdown => markdown::render(&result, verbose),
         Format::Html => html::render(&result)?,
     })?;

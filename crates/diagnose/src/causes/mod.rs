@@ -11,10 +11,18 @@ pub(crate) mod load;
 pub(crate) mod machine;
 pub(crate) mod python;
 
+use std::cell::OnceCell;
+
 use buildwhy_model::{CauseId, Finding};
-pub(crate) use link::Readings;
 
 use crate::Case;
+
+/// What several causes read from the same errors, worked out once.
+#[derive(Default)]
+pub(crate) struct Readings<'a> {
+    leads: OnceCell<Vec<compile::reading::Lead<'a>>>,
+    undefined: OnceCell<Vec<link::undefined::Undefined<'a>>>,
+}
 
 /// What a cause's file declares.
 pub(crate) struct Cause {

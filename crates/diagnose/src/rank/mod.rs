@@ -59,7 +59,7 @@ impl Precedence {
     }
 }
 
-fn entries<'a>(case: &Case<'a>, finding: &'a Finding) -> impl Iterator<Item = &'a Entry> + use<'a> {
+fn entries<'a>(case: &'a Case, finding: &'a Finding) -> impl Iterator<Item = &'a Entry> + use<'a> {
     let log = case.log;
     finding.explains.iter().map(move |&index| &log.entries[index])
 }

@@ -5,6 +5,7 @@ mod prefix;
 mod trigrams;
 
 use std::cell::OnceCell;
+use std::ops::Deref;
 use std::rc::Rc;
 
 pub use clean::decode;
@@ -13,8 +14,11 @@ pub use trigrams::{Probe, Trigrams};
 use crate::command::tool_name;
 use crate::{Wrapper, path};
 
+/// Cheap to clone: parsers come back to the same few lines again and again.
 #[derive(Clone)]
-pub struct Line {
+pub struct Line(Rc<Parts>);
+
+pub struct Parts {
     pub number: u64,
     /// Without colour and wrappers' prefixes.
     pub shown: String,
@@ -26,28 +30,36 @@ pub struct Line {
     pub wrapper: Option<Wrapper>,
     /// Of `lower`, or of the line that this is part of.
     trigrams: OnceCell<Rc<Trigrams>>,
+    is_command: OnceCell<bool>,
+}
+
+impl Deref for Line {
+    type Target = Parts;
+
+    fn deref(&self) -> &Parts {
+        &self.0
+    }
+}
+
+impl Parts {
+    fn of(shown: String, number: u64) -> Self {
+        let text = clean::with_plain_punctuation(&shown);
+        let (lower, trigrams, is_command) = (text.to_ascii_lowercase(), OnceCell::new(), OnceCell::new());
+        Self { number, shown, text, lower, indent: 0, wrapper: None, trigrams, is_command }
+    }
 }
 
 impl Line {
     pub fn new(raw: &[u8], number: u64) -> Self {
         let decoded = clean::decode(raw);
         let cleaned = clean::without_markup(&decoded);
-        let stripped = prefix::strip(&cleaned);
-        Self { indent: stripped.indent, wrapper: stripped.wrapper, ..Self::of_text(stripped.text.to_owned(), number) }
+        let prefix::Stripped { text, indent, wrapper } = prefix::strip(&cleaned);
+        Self(Rc::new(Parts { indent, wrapper, ..Parts::of(text.to_owned(), number) }))
     }
 
     /// For text that is already clean, such as part of a line or several joined.
     pub fn of_text(shown: String, number: u64) -> Self {
-        let text = clean::with_plain_punctuation(&shown);
-        Self {
-            number,
-            lower: text.to_ascii_lowercase(),
-            text,
-            shown,
-            indent: 0,
-            wrapper: None,
-            trigrams: OnceCell::new(),
-        }
+        Self(Rc::new(Parts::of(shown, number)))
     }
 
     /// This line, continued by the others as if it had been wrapped at spaces.
@@ -63,8 +75,21 @@ impl Line {
 
     /// The part from an offset in `text` on.
     pub fn from(&self, offset: usize) -> Self {
+        if offset == 0 && self.indent == 0 && self.wrapper.is_none() && self.shown == self.text.trim() {
+            return self.clone();
+        }
         let (text, lower) = (self.text[offset..].trim().to_owned(), self.lower[offset..].trim().to_owned());
-        Self { shown: text.clone(), text, lower, indent: 0, wrapper: None, trigrams: self.trigrams.clone(), ..*self }
+        let (number, trigrams, is_command) = (self.number, self.trigrams.clone(), OnceCell::new());
+        Self(Rc::new(Parts {
+            number,
+            shown: text.clone(),
+            text,
+            lower,
+            indent: 0,
+            wrapper: None,
+            trigrams,
+            is_command,
+        }))
     }
 
     pub fn trigrams(&self) -> &Trigrams {
@@ -124,11 +149,15 @@ impl Line {
 
     /// Whether it shows a command being run, not something that a command said.
     pub fn is_command(&self) -> bool {
+        *self.is_command.get_or_init(|| self.reads_as_command())
+    }
+
+    fn reads_as_command(&self) -> bool {
         let text = self.after_progress().unwrap_or(&self.shown);
         let text = text.strip_prefix("+ ").or_else(|| text.strip_prefix("$ ")).unwrap_or(text);
         let quoted = text.strip_prefix('"').and_then(|rest| rest.split_once('"'));
         let Some((program, arguments)) = quoted.or_else(|| text.split_once(' ')) else { return false };
-        let has_flags = arguments.starts_with(['-', '/']) || arguments.contains(" -") || arguments.contains(" /");
+        let has_flags = || arguments.starts_with(['-', '/']) || arguments.contains(" -") || arguments.contains(" /");
         let is_shell = matches!(program, ":" | "cd" | "libtool:") || path::file_name(program).starts_with("cmd.exe");
         let is_tool = (tool_name(program).is_some() && program != "CC" && program != "LD" && program != "LINK")
             || matches!(path::file_name(program), "ccache" | "sccache");
@@ -140,8 +169,8 @@ impl Line {
                 .take(2)
                 .any(|word| word.ends_with(':') || matches!(word, "error" | "fatal" | "warning" | "(LLVM"))
         };
-        (is_shell && has_flags && !arguments.starts_with("error"))
-            || (is_tool && (has_flags || has_files()) && !speaks())
+        (is_shell && has_flags() && !arguments.starts_with("error"))
+            || (is_tool && (has_flags() || has_files()) && !speaks())
     }
 
     /// A numbered source excerpt, or the marks under one.

@@ -30,7 +30,7 @@ impl Trigrams {
 
     #[inline]
     pub fn may_hold(&self, probe: Probe) -> bool {
-        probe.0.iter().all(|bit| self.has(*bit))
+        probe.0.iter().fold(true, |all, bit| all & self.has(*bit))
     }
 
     /// The same for a substring that has no [`Probe`] ready. Its last trigram nearly always settles it.
@@ -41,12 +41,17 @@ impl Trigrams {
     }
 
     pub fn for_each_shared(&self, other: &Self, mut visit: impl FnMut(u16)) {
-        for (start, (ours, theirs)) in (0..).step_by(64).zip(self.0.iter().zip(&other.0)) {
-            let mut shared = ours & theirs;
+        // Which words share a bit cannot be predicted, so they are found without a branch.
+        let both = |word: usize| self.0[word] & other.0[word];
+        let mut words = (0..self.0.len()).fold(0_u64, |words, word| words | u64::from(both(word) != 0) << word);
+        while words != 0 {
+            let word = words.trailing_zeros();
+            let mut shared = both(word as usize);
             while shared != 0 {
-                visit(start + shared.trailing_zeros() as u16);
+                visit((64 * word + shared.trailing_zeros()) as u16);
                 shared &= shared - 1;
             }
+            words &= words - 1;
         }
     }
 }

@@ -1,10 +1,9 @@
-//! Finds the rows of a table that a line could match, without visiting the others.
+//! Finds the rows of some tables that a line could match, without visiting the others.
 
 use super::Row;
 use crate::line::{Probe, Trigrams};
 
 const BUCKETS: usize = 512;
-const MAX_ROWS: usize = 256;
 
 /// Files each pattern under one of its trigrams.
 pub struct Index<Entries: ?Sized> {
@@ -17,54 +16,63 @@ pub struct Index<Entries: ?Sized> {
 #[derive(Clone, Copy)]
 pub struct Entry {
     probe: Probe,
-    row: u16,
+    /// The table's number, and the row's in it.
+    place: [u8; 2],
     next: u16,
 }
 
-pub const fn count_patterns<T>(rows: &[Row<T>]) -> usize {
-    let (mut count, mut row) = (0, 0);
-    while row < rows.len() {
-        count += rows[row].patterns.len();
-        row += 1;
+pub const fn count_patterns<T>(tables: &[&[Row<T>]]) -> usize {
+    let (mut count, mut table) = (0, 0);
+    while table < tables.len() {
+        let mut row = 0;
+        while row < tables[table].len() {
+            count += tables[table][row].patterns.len();
+            row += 1;
+        }
+        table += 1;
     }
     count
 }
 
 impl<const N: usize> Index<[Entry; N]> {
-    pub const fn of<T>(rows: &[Row<T>]) -> Self {
-        assert!(rows.len() <= MAX_ROWS, "split this table");
-        let blank = Entry { probe: rows[0].patterns[0].probe, row: 0, next: 0 };
+    pub const fn of<T>(tables: &[&[Row<T>]]) -> Self {
+        let blank = Entry { probe: tables[0][0].patterns[0].probe, place: [0; 2], next: 0 };
         let mut index = Self { keys: Trigrams::EMPTY, first: [0; BUCKETS], entries: [blank; N] };
-        let (mut filled, mut row, mut place) = (0, 0, 0);
+        let (mut filled, mut table, mut row, mut pattern) = (0, 0, 0, 0);
         while filled < N {
-            let probe = rows[row].patterns[place].probe;
+            assert!(row <= u8::MAX as usize, "split this table");
+            let patterns = tables[table][row].patterns;
+            let probe = patterns[pattern].probe;
             let bucket = probe.key() as usize % BUCKETS;
             index.keys.insert(probe.key());
-            index.entries[filled] = Entry { probe, row: row as u16, next: index.first[bucket] };
+            index.entries[filled] = Entry { probe, place: [table as u8, row as u8], next: index.first[bucket] };
             filled += 1;
             index.first[bucket] = filled as u16;
-            (row, place) = if place + 1 < rows[row].patterns.len() { (row, place + 1) } else { (row + 1, 0) };
+            (table, row, pattern) = match () {
+                () if pattern + 1 < patterns.len() => (table, row, pattern + 1),
+                () if row + 1 < tables[table].len() => (table, row + 1, 0),
+                () => (table + 1, 0, 0),
+            };
         }
         index
     }
 }
 
 impl Index<[Entry]> {
-    /// In the order of the table.
-    pub fn rows_for(&self, line: &Trigrams) -> impl Iterator<Item = usize> + use<> {
-        let mut rows = [0_u64; MAX_ROWS / 64];
+    /// Each as its table's number and its own, in their order.
+    pub fn rows_for(&self, line: &Trigrams) -> Vec<[u8; 2]> {
+        let mut rows = Vec::new();
         line.for_each_shared(&self.keys, |key| {
             let mut next = self.first[usize::from(key) % BUCKETS];
             while let Some(entry) = self.entries.get(usize::from(next).wrapping_sub(1)) {
-                rows[usize::from(entry.row / 64)] |= u64::from(line.may_hold(entry.probe)) << (entry.row % 64);
+                if line.may_hold(entry.probe)
+                    && let Err(position) = rows.binary_search(&entry.place)
+                {
+                    rows.insert(position, entry.place);
+                }
                 next = entry.next;
             }
         });
-        std::iter::from_fn(move || {
-            let word = rows.iter().position(|bits| *bits != 0)?;
-            let bit = rows[word].trailing_zeros() as usize;
-            rows[word] &= rows[word] - 1;
-            Some(64 * word + bit)
-        })
+        rows
     }
 }

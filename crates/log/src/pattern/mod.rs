@@ -16,24 +16,30 @@ use crate::window::Window;
 const MAX_ATTEMPTS: u32 = 64;
 
 /// `wordings!(static NAME: Type = |m| { "pattern" | "pattern" => value, ... })`. The first row that
-/// matches and gives a value wins; a row's value may be an `Option`.
+/// matches and gives a value wins; a row's value may be an `Option`. `= [ONE.rows(), OTHER.rows()]` joins tables.
 macro_rules! wordings {
     ($visibility:vis static $name:ident: $value:ty = |$found:ident| { $($($pattern:literal)|+ => $build:expr,)* }) => {
+        wordings!($visibility static $name: $value = [&[$(
+            $crate::pattern::Row {
+                patterns: &[$($crate::pattern::Pattern::new($pattern)),+],
+                build: |#[allow(unused_variables)] $found| Into::<Option<$value>>::into($build),
+            }
+        ),*]]);
+    };
+    ($visibility:vis static $name:ident: $value:ty = $tables:expr) => {
         $visibility static $name: $crate::pattern::Wordings<$value> = {
-            use $crate::pattern::{Pattern, Row, Wordings, index};
-            const ROWS: &[Row<$value>] = &[$(
-                Row {
-                    patterns: &[$(Pattern::new($pattern)),+],
-                    build: |#[allow(unused_variables)] $found| Into::<Option<$value>>::into($build),
-                }
-            ),*];
-            static INDEX: index::Index<[index::Entry; index::count_patterns(ROWS)]> = index::Index::of(ROWS);
-            Wordings(ROWS, &INDEX)
+            use $crate::pattern::{Row, Wordings, index};
+            const TABLES: &[&[Row<$value>]] = &$tables;
+            static INDEX: index::Index<[index::Entry; index::count_patterns(TABLES)]> = index::Index::of(TABLES);
+            Wordings { tables: TABLES, index: &INDEX }
         };
     };
 }
 
-pub struct Wordings<T: 'static>(pub &'static [Row<T>], pub &'static Index<[Entry]>);
+pub struct Wordings<T: 'static> {
+    pub tables: &'static [&'static [Row<T>]],
+    pub index: &'static Index<[Entry]>,
+}
 
 pub struct Row<T> {
     pub patterns: &'static [Pattern],
@@ -43,6 +49,8 @@ pub struct Row<T> {
 pub struct Pattern {
     pub text: &'static str,
     probe: Probe,
+    /// It has no hole, and may stand anywhere.
+    is_literal: bool,
 }
 
 pub struct Match<'a> {
@@ -80,12 +88,23 @@ impl<'a> Subject<'a> {
 }
 
 impl<T> Wordings<T> {
+    pub const fn rows(&self) -> &'static [Row<T>] {
+        assert!(self.tables.len() == 1, "these tables are joined already");
+        self.tables[0]
+    }
+
+    #[cfg(test)]
+    pub fn patterns(&self) -> impl Iterator<Item = &'static Pattern> {
+        self.tables.iter().copied().flatten().flat_map(|row| row.patterns)
+    }
+
     pub fn read(&self, subject: &Subject) -> Option<T> {
         self.read_all(subject).next()
     }
 
     pub fn read_all<'a>(&'a self, subject: &'a Subject) -> impl Iterator<Item = T> + 'a {
-        self.1.rows_for(subject.trigrams).map(|row| &self.0[row]).filter_map(|row| {
+        self.index.rows_for(subject.trigrams).into_iter().filter_map(|[table, row]| {
+            let row = &self.tables[usize::from(table)][usize::from(row)];
             row.patterns.iter().filter(|pattern| subject.trigrams.may_hold(pattern.probe)).find_map(|pattern| {
                 let holes = pattern.holes_in(subject.line)?;
                 (row.build)(&Match { holes, line: subject.line, window: subject.window })
@@ -118,10 +137,13 @@ impl Pattern {
             }
             at += 1;
         }
-        Self { text, probe: Probe::keyed(bytes, longest_start, longest) }
+        Self { text, probe: Probe::keyed(bytes, longest_start, longest), is_literal: longest == end }
     }
 
     fn holes_in<'a>(&self, line: &'a Line) -> Option<Vec<&'a str>> {
+        if self.is_literal {
+            return line.lower.contains(self.text).then(Vec::new);
+        }
         let mut search = Search { line, holes: Vec::new(), attempts: 0 };
         let found = if let Some(pattern) = self.text.strip_prefix('^') {
             search.continue_at(pattern, 0)

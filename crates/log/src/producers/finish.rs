@@ -90,7 +90,7 @@ fn in_package(file: &str) -> String {
 }
 
 fn listed_below(window: &Window) -> Vec<String> {
-    window.ahead(MOST_FILES).map(|line| line.shown).take_while(|file| file.starts_with('/')).collect()
+    window.ahead(MOST_FILES).map(|line| line.shown.clone()).take_while(|file| file.starts_with('/')).collect()
 }
 
 /// The files that debhelper warned of before it gave up.

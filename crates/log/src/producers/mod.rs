@@ -18,28 +18,28 @@ pub use unknown::{complains, guess};
 pub use verdicts::{Outcome, Verdict};
 
 use crate::line::Line;
-use crate::pattern::{Subject, Wordings};
+use crate::pattern::Subject;
 use crate::window::{Raw, Window};
 use crate::{CodeProblem, Event, Linker, Location, ObjectRef, Standing, Unsatisfied, Vendor};
 
-/// Wordings that mean the same whoever quotes them, the most telling first.
-static ANYWHERE: &[&Wordings<Event>] = &[
-    &finish::WORDINGS,
-    &runtime::system::RESOURCES,
-    &runtime::loader::WORDINGS,
-    &runtime::gpu::WORDINGS,
-    &compiler::gpu::WORDINGS,
-    &compiler::driver::WORDINGS,
-    &runtime::network::WORDINGS,
-    &configure::requirements::WORDINGS,
-    &configure::versions::WORDINGS,
-    &configure::tools::WORDINGS,
-    &configure::cmake::WORDINGS,
-    &configure::options::WORDINGS,
-    &configure::compilers::WORDINGS,
-    &configure::packages::WORDINGS,
-    &runtime::system::FILES,
-];
+// Wordings that mean the same whoever quotes them, the most telling first.
+wordings!(static ANYWHERE: Event = [
+    finish::WORDINGS.rows(),
+    runtime::system::RESOURCES.rows(),
+    runtime::loader::WORDINGS.rows(),
+    runtime::gpu::WORDINGS.rows(),
+    compiler::gpu::WORDINGS.rows(),
+    compiler::driver::WORDINGS.rows(),
+    runtime::network::WORDINGS.rows(),
+    configure::requirements::WORDINGS.rows(),
+    configure::versions::WORDINGS.rows(),
+    configure::tools::WORDINGS.rows(),
+    configure::cmake::WORDINGS.rows(),
+    configure::options::WORDINGS.rows(),
+    configure::compilers::WORDINGS.rows(),
+    configure::packages::WORDINGS.rows(),
+    runtime::system::FILES.rows(),
+]);
 
 pub enum Said {
     Event(Found),
@@ -174,8 +174,7 @@ fn error_in_verdict(said: &Said, line: &Line, window: &Window, state: &mut State
 }
 
 fn known_wording(line: &Line, window: &Window) -> Option<Event> {
-    let subject = Subject::new(line, window);
-    ANYWHERE.iter().find_map(|wordings| wordings.read(&subject))
+    ANYWHERE.read(&Subject::new(line, window))
 }
 
 fn read_anywhere(line: &Line, window: &Window) -> Option<Found> {
@@ -237,7 +236,7 @@ fn read_wrapped(line: &Line, window: &Window) -> Option<Found> {
     let whole = line.joined(&next);
     let event = known_wording(&whole, window)?;
     let stands_alone = known_wording(&next[0].joined(&next[1..]), window).is_some();
-    (!stands_alone).then(|| Found { quote: Some(whole.shown), ..event.into() })
+    (!stands_alone).then(|| Found { quote: Some(whole.shown.clone()), ..event.into() })
 }
 
 /// Source code that a traceback or an older compiler shows, strings and all.
@@ -259,8 +258,7 @@ mod tests {
 
     #[test]
     fn the_scanner_can_reach_every_wording() {
-        let events = ANYWHERE.iter().flat_map(|wordings| wordings.0).flat_map(|row| row.patterns);
-        let unreachable: Vec<_> = (events.chain(verdicts::patterns()))
+        let unreachable: Vec<_> = (ANYWHERE.patterns().chain(verdicts::patterns()))
             .map(|pattern| pattern.text)
             .filter(|text| {
                 crate::anchors::find(text.replace(['{', '}'], " ").to_ascii_uppercase().as_bytes(), 0, text.len())

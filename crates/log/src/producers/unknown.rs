@@ -263,10 +263,8 @@ fn error_message(line: &Line) -> Option<String> {
         return Some(line.shown.clone());
     }
     let message = line.shown.trim_start_matches(['*', '=', ' ']);
-    let (head, rest) = message
-        .split_once(':')
-        .filter(|(_, rest)| rest.starts_with(' ') || rest.is_empty())
-        .or_else(|| message.split_once(": "))?;
+    let first = message.split_once(':')?;
+    let (head, rest) = if first.1.starts_with(' ') || first.1.is_empty() { first } else { message.split_once(": ")? };
     let is_severity = |word: &str| {
         ["error", "fatal", "fatal error", "llvm error", "what()"]
             .iter()

@@ -173,5 +173,5 @@ fn make_error(line: &Line) -> Option<Verdict> {
 
 #[cfg(test)]
 pub fn patterns() -> impl Iterator<Item = &'static crate::pattern::Pattern> {
-    VERDICTS.0.iter().chain(VAGUE.0).flat_map(|row| row.patterns)
+    VERDICTS.patterns().chain(VAGUE.patterns())
 }

@@ -81,6 +81,11 @@ pub struct Unreadable {
 }
 
 impl Triage {
+    /// Not left to the caller, which may be compiled without optimisation.
+    pub fn to_json(&self) -> serde_json::Result<String> {
+        crate::json::render(self)
+    }
+
     fn headline(&self) -> String {
         let failed: usize = self.groups.iter().map(|group| group.logs.len()).sum();
         let groups = counted(self.groups.len(), "group");

@@ -12,7 +12,7 @@ pub(super) mod missing_cxx_stdlib;
 pub(super) mod missing_header;
 pub(super) mod missing_include;
 pub(crate) mod origin;
-mod reading;
+pub(super) mod reading;
 pub(super) mod repair;
 pub(super) mod source_error;
 pub(crate) mod unsupported_flag;

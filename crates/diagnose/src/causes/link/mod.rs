@@ -13,15 +13,13 @@ pub(super) mod relocation_overflow;
 mod shared;
 pub(super) mod symbol_version;
 pub(super) mod toolchain_mismatch;
-mod undefined;
+pub(super) mod undefined;
 pub(super) mod wrong_architecture;
 
 use buildwhy_model::{Finding, Fix};
 
 use crate::Case;
 use crate::predict::Configured;
-
-pub(crate) type Readings = std::cell::OnceCell<Vec<undefined::Reading>>;
 
 /// The link failures that the files show.
 pub(crate) fn prove(case: &Case) -> Vec<Finding> {

@@ -165,6 +165,9 @@ fn is_told_by_compilers(event: &Event) -> bool {
 
 /// What stands before the word "error", and where the message starts after it.
 fn split_at_severity(line: &Line) -> Option<(&str, usize)> {
+    if !line.has_any(translations::ERROR) && !line.has("sorry, unimplemented") {
+        return None;
+    }
     let mut start = 0;
     for field in line.lower.split(':').take(8) {
         let words = field.trim();
@@ -255,7 +258,7 @@ fn whole_message(line: &Line, start: usize, is_placed: bool, window: &Window) ->
     let message = line.from(start);
     let is_cut_in_a_name = message.starts("'") && message.text.matches('\'').count() == 1;
     if let Some(next) = window.ahead(usize::from(is_cut_in_a_name)).find(|next| next.has("'")) {
-        return (Line::of_text(message.text + &next.text, line.number), 1);
+        return (Line::of_text(message.text.clone() + &next.text, line.number), 1);
     }
     // clang wraps to the terminal's width, and indents the rest by six.
     let indented: Vec<Line> = window

@@ -43,9 +43,12 @@ fn warning(heading: &Line, window: &Window) -> Said {
     // In a paste that shows nothing else, the optional package was wanted.
     let wanted = is_paste(window).then(|| WORDINGS.read(&Subject::new(&whole, window))).flatten();
     match wanted {
-        Some(event @ (Event::PackageNotFound { .. } | Event::VersionRejected { .. })) => {
-            Said::Event(Found { is_hint: true, further_lines: body.len(), quote: Some(whole.shown), ..event.into() })
-        }
+        Some(event @ (Event::PackageNotFound { .. } | Event::VersionRejected { .. })) => Said::Event(Found {
+            is_hint: true,
+            further_lines: body.len(),
+            quote: Some(whole.shown.clone()),
+            ..event.into()
+        }),
         _ => Said::Nothing { further_lines: if whole.has("were not used") { 0 } else { body.len() } },
     }
 }
@@ -76,13 +79,13 @@ fn error(heading: &Line, window: &Window) -> Said {
         None if heading.has_any(BUILT_IN) => wrong_arguments(message).into(),
         None => super::read_own_words(&message, window, at.as_ref().and_then(|at| sought_by(&at.file, &message))),
     };
-    Said::Event(Found { at, is_decisive: true, quote: Some(whole.shown), further_lines, ..found })
+    Said::Event(Found { at, is_decisive: true, quote: Some(whole.shown.clone()), further_lines, ..found })
 }
 
 fn wrong_arguments(message: Line) -> Event {
     match message.has_any(&["number of arguments", "needs at least", "requires at least", "given arguments"]) {
         true => Event::BuildFileRefused(BuildFileProblem::EmptyArgument),
-        false => Event::Other { message: message.text },
+        false => Event::Other { message: message.text.clone() },
     }
 }
 
@@ -132,7 +135,7 @@ fn unused_options(line: &Line, window: &Window) -> Said {
         .ahead(MAX_BLOCK_LINES)
         .skip_while(Line::is_blank)
         .take_while(|line| is_name(&line.text))
-        .map(|line| line.text);
+        .map(|line| line.text.clone());
     let names: Vec<String> =
         line.after("project:").filter(|name| is_name(name)).map(str::to_owned).into_iter().chain(listed).collect();
     let quote = Some(format!("{} {}", line.shown, names.join(", ")));

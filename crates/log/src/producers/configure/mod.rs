@@ -54,7 +54,7 @@ fn read_makefile_error(line: &Line, window: &Window) -> Option<Found> {
         // A kernel module's own checks are about the kernel's interfaces.
         _ if at.file.contains("/dkms/") => versions::other_release("the Linux kernel").into(),
         Some(event) => event.into(),
-        None if message.has("missing '") => Event::Other { message: message.text }.into(),
+        None if message.has("missing '") => Event::Other { message: message.text.clone() }.into(),
         None => read_own_words(&message, window, None),
     };
     Some(Found { at: Some(at), is_decisive: true, ..found })

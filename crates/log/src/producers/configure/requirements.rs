@@ -74,11 +74,11 @@ fn no_release(rest: &str) -> Option<Event> {
 
 fn pips_reasons(found: &Match) -> Vec<String> {
     let reasons = found.window.ahead(LINES_OF_REASON).filter(|line| line.has_any(&[" depends on ", "user requested"]));
-    reasons.map(|line| line.shown).collect()
+    reasons.map(|line| line.shown.clone()).collect()
 }
 
 fn reason_below(found: &Match) -> Option<String> {
     let below = found.window.ahead(LINES_OF_REASON).skip_while(Line::is_blank).take_while(|line| !line.is_blank());
-    let reason = below.map(|line| line.shown).collect::<Vec<_>>().join(" ");
+    let reason = below.map(|line| line.shown.clone()).collect::<Vec<_>>().join(" ");
     (!reason.is_empty()).then(|| words::shorten(&reason, LONGEST_REASON))
 }

@@ -1,6 +1,6 @@
 //! Restores a tool's own lines, where a terminal cut them up or a wrapper ran them together.
 
-use crate::line::{Line, decode};
+use crate::line::{Line, decode, occurrences};
 use crate::window::{Raw, Window};
 
 /// Text that was copied from a terminal is never longer than this.
@@ -155,15 +155,14 @@ pub fn embedded(line: &Line) -> Vec<Line> {
     if line.text.len() < 80 {
         return Vec::new();
     }
-    if line
-        .text
-        .match_indices("\\n")
-        .any(|(at, _)| is_line_break(&line.text.as_bytes()[..at], &line.text.as_bytes()[at + 2..]))
+    if occurrences(line.text.as_bytes(), "\\n")
+        .any(|at| is_line_break(&line.text.as_bytes()[..at], &line.text.as_bytes()[at + 2..]))
     {
         return line.shown.split("\\n").take(MAX_PARTS).map(part).collect();
     }
     let word_start = |at: usize| line.text[..at].trim_end().rfind(' ').map_or(0, |space| space + 1);
-    let starts = OPENINGS.iter().filter_map(|opening| line.text.find(opening).map(|at| word_start(at + 1)));
+    let starts =
+        OPENINGS.iter().filter_map(|opening| line.around(opening).map(|(before, _)| word_start(before.len() + 1)));
     let is_run_together =
         |start: &usize| line.text[..*start].split(' ').count() > 4 && !line.lower[..*start].contains("warning");
     let mut starts: Vec<usize> = starts.filter(is_run_together).collect();

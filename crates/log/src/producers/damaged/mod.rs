@@ -11,7 +11,7 @@ pub fn read(line: &Line, window: &Window, state: &mut State) -> Option<Said> {
     if let Some((whole, further_lines)) = mending::rejoined(line, window)
         && let Some(Said::Event(found)) = read_line(&whole, window, state)
     {
-        return Some(Said::Event(Found { further_lines, quote: found.quote.or(Some(whole.shown)), ..found }));
+        return Some(Said::Event(Found { further_lines, quote: found.quote.or(Some(whole.shown.clone())), ..found }));
     }
     let said = read_line(line, window, state);
     if matches!(&said, Some(Said::Event(found)) if is_telling(found) && !line.has("\\n")) {
@@ -20,7 +20,7 @@ pub fn read(line: &Line, window: &Window, state: &mut State) -> Option<Said> {
     let mut parts = mending::embedded(line).into_iter();
     let within = parts.find_map(|part| match read_line(&part, window, state) {
         Some(Said::Event(found)) if is_telling(&found) => {
-            Some(Found { quote: Some(part.shown), further_lines: 0, ..found })
+            Some(Found { quote: Some(part.shown.clone()), further_lines: 0, ..found })
         }
         _ => None,
     });
@@ -52,7 +52,7 @@ fn read_rewrapped(line: &Line, window: &Window, state: &mut State) -> Option<Fou
     wholes.find_map(|(start, count)| {
         let whole = start.joined(&after[..count]);
         let found = (whole.shown.len() > line.shown.len()).then(|| telling(&whole)).flatten()?;
-        Some(Found { quote: Some(whole.shown), further_lines: 0, ..found })
+        Some(Found { quote: Some(whole.shown.clone()), further_lines: 0, ..found })
     })
 }
 

@@ -47,7 +47,7 @@ pub fn read(message: &Line, linker: Option<Linker>, window: &Window, state: &mut
         ]);
     let by_topic = || topics::read(message).map(|event| Found { standing: Standing::Doubtful, ..event.into() });
     (!is_context && !message.is_blank())
-        .then(|| by_topic().unwrap_or_else(|| Event::Other { message: window.line().shown }.into()))
+        .then(|| by_topic().unwrap_or_else(|| Event::Other { message: window.line().shown.clone() }.into()))
 }
 
 fn relocation(message: &Line, is_linker: bool, window: &Window) -> Option<Event> {

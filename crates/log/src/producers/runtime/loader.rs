@@ -199,7 +199,7 @@ fn windows_module(found: &Match) -> Option<String> {
     let loaded = ["error loading", "could not find module"].iter().find_map(|it| first_quoted(found.line.after(it)?));
     let named = loaded.or(imported).or_else(|| found.line.words().find(|word| path::is_shared_library(word)));
     // Node.js gives the module on a line of its own.
-    let below = || found.window.ahead(1).find(|line| line.text.ends_with(".node")).map(|line| line.text);
+    let below = || found.window.ahead(1).find(|line| line.text.ends_with(".node")).map(|line| line.text.clone());
     named.map(str::to_owned).or_else(below)
 }
 

@@ -111,7 +111,7 @@ fn define_feature_macro(clue: Clue) -> Fix {
 
 /// What the compiler, asked again, says of the first failed file.
 pub fn probed(case: &Case) -> Option<Finding> {
-    let lead = reading::leads(case).into_iter().next()?;
+    let lead = reading::leads(case).first()?;
     let first = *lead.errors.first()?;
     let Standards { source, used, needed, setting } = probe::ask(case, first, reading::problem_of(first)?)?;
     let present = used.map(|used| format!("-std={used}"));
@@ -122,9 +122,9 @@ pub fn probed(case: &Case) -> Option<Finding> {
     let finding = Finding::proven(CauseId::LanguageStandard, summary)
         .culprits(present.into_iter().chain([source]))
         .evidence(setting.map(|setting| Evidence::from(setting.place)))
-        .fixes(Selector::new(case, &lead).standard(&needed, ""))
+        .fixes(Selector::new(case, lead).standard(&needed, ""))
         .fixes(needed.starts_with("gnu").then(|| define_feature_macro(first)));
-    Some(finding.led_by(&[lead]))
+    Some(finding.led_by(std::slice::from_ref(lead)))
 }
 
 pub fn absent_header(case: &Case) -> Option<Finding> {

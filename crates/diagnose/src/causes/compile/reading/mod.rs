@@ -22,6 +22,7 @@ use crate::causes::device::claims_compiler;
 /// Errors after these many are too likely to be echoes of the first.
 const TELLING_ERRORS: usize = 4;
 
+#[derive(Clone)]
 pub enum Reading<'a> {
     /// A system header that the GPU compiler cannot digest; `true` for a well-known clash.
     HostCompiler(bool),
@@ -60,6 +61,7 @@ pub enum Reading<'a> {
     Own,
 }
 
+#[derive(Clone)]
 pub struct Lead<'a> {
     pub clue: Clue<'a>,
     /// The name that the error is about; empty if there is none.
@@ -111,7 +113,11 @@ pub fn is_about_return(warning: &str) -> bool {
     matches!(warning, "return-type" | "return-mismatch")
 }
 
-pub fn leads<'a>(case: &Case<'a>) -> Vec<Lead<'a>> {
+pub fn leads<'a>(case: &Case<'a>) -> &'a [Lead<'a>] {
+    case.readings.leads.get_or_init(|| read_leads(case))
+}
+
+fn read_leads<'a>(case: &Case<'a>) -> Vec<Lead<'a>> {
     let complaints: Vec<Clue> = case.clues().filter(|clue| problem_of(*clue).is_some()).collect();
     let steps = complaints.chunk_by(|a, b| a.entry.step == b.entry.step);
     steps
@@ -199,8 +205,8 @@ impl<'a> Complaint<'a, '_> {
 pub fn grouped<'a, K: PartialEq>(case: &Case<'a>, pick: impl Fn(&Lead<'a>) -> Option<K>) -> Vec<(K, Vec<Lead<'a>>)> {
     let mut groups: Vec<(K, Vec<Lead>)> = Vec::new();
     for lead in leads(case) {
-        let Some(key) = pick(&lead) else { continue };
-        join(&mut groups, key, lead);
+        let Some(key) = pick(lead) else { continue };
+        join(&mut groups, key, lead.clone());
     }
     groups
 }

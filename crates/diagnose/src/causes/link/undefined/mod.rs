@@ -30,6 +30,7 @@ pub enum Reading {
     Unowned,
 }
 
+#[derive(Clone)]
 pub struct Undefined<'a> {
     pub clue: Clue<'a>,
     pub symbol: &'a Symbol,
@@ -44,9 +45,11 @@ pub struct Undefined<'a> {
 }
 
 pub fn read_as<'a>(case: &Case<'a>, wanted: &[Reading]) -> Vec<Undefined<'a>> {
-    if case.readings.get().is_some_and(|present| !wanted.iter().any(|reading| present.contains(reading))) {
-        return Vec::new();
-    }
+    let all = case.readings.undefined.get_or_init(|| read_all(case));
+    all.iter().filter(|each| wanted.contains(&each.reading)).cloned().collect()
+}
+
+fn read_all<'a>(case: &Case<'a>) -> Vec<Undefined<'a>> {
     let mut all: Vec<Undefined> = case.clues().filter_map(|clue| describe(case, clue)).collect();
     for step in all.chunk_by_mut(|a, b| a.clue.entry.step == b.clue.entry.step) {
         share_owners(step);
@@ -71,8 +74,6 @@ pub fn read_as<'a>(case: &Case<'a>, wanted: &[Reading]) -> Vec<Undefined<'a>> {
             }
         }
     }
-    case.readings.get_or_init(|| all.iter().map(|each| each.reading).collect());
-    all.retain(|each| wanted.contains(&each.reading));
     all
 }
 

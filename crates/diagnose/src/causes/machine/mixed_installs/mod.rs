@@ -78,7 +78,7 @@ pub(in crate::causes) fn is_across_releases(case: &Case, clue: Clue) -> bool {
     across_releases(case, clue).is_some()
 }
 
-fn across_releases<'a>(case: &Case<'a>, clue: Clue<'a>) -> Option<(Install<'a>, Install<'a>)> {
+fn across_releases<'a>(case: &'a Case, clue: Clue<'a>) -> Option<(Install<'a>, Install<'a>)> {
     let Event::SymbolNotFoundAtLoad { library, program, .. } = clue.event else { return None };
     let loaded = Install::of(library.as_deref()?)?;
     let other = match program {
