@@ -57,14 +57,16 @@ wordings!(static SIGNS: Sign = |m| {
         => Sign::Platform(Platform::Debian),
     "apple-darwin" | "/opt/homebrew" | ".dylib" | "macosx" | "/library/developer" | "symbols for architecture "
         | "not found for architecture " | "appleclang" | "ld: library not found for" | "ld: library '"
-        | "ld: framework " | "mach-o file" | "^/users/" => Sign::Platform(Platform::MacOs),
+        | "ld: framework " | "mach-o file" | ": image not found" | "^/users/" => Sign::Platform(Platform::MacOs),
     // Clusters have a /users in lower case.
-    "'/users/" | "-i/users/" => m.line.text.contains("/Users/").then_some(Sign::Platform(Platform::MacOs)),
+    "'/users/" | "-i/users/" | "from /users/"
+        => m.line.text.contains("/Users/").then_some(Sign::Platform(Platform::MacOs)),
     "c:/" | "d:/" | "e:/" | "f:/" => m.line.words().any(starts_at_drive).then_some(Sign::Platform(Platform::Windows)),
     "xcode" => has_word(m, &["xcode", "xcodebuild"]).then_some(Sign::Platform(Platform::MacOs)),
     "c:\\" | "d:\\" | "e:\\" | "f:\\" => has_drive(m).then_some(Sign::Platform(Platform::Windows)),
     "program files" | ".vcxproj" | ".exe " | "error lnk" | "lld-link" | "[winerror" | "dll load failed"
         | "identification is msvc" | "process_begin: createprocess" | "as an internal or external command"
+        | ": error 0x7e"
         => Sign::Platform(Platform::Windows),
 
     "cmakefiles" | "cmakelists" | "compiler identification" | "] linking c" | "] building c"

@@ -30,7 +30,8 @@ fn diagnose(case: &Case) -> Vec<Finding> {
     let groups = reading::grouped(case, |lead| match lead.reading {
         Reading::KnownApiChange(change) => Some(change.project),
         Reading::LibraryApi(library) => Some(family(library)),
-        Reading::KernelApi | Reading::Foreign(_) | Reading::UnknownApi | Reading::Shadowed(_) => Some(""),
+        Reading::KernelApi | Reading::Foreign(_) | Reading::UnknownApi => Some(""),
+        Reading::Shadowed(_) | Reading::Stray(_) => Some(""),
         _ => None,
     });
     let complete = |(project, leads): &(&str, Vec<Lead>)| {
@@ -55,6 +56,7 @@ fn finding(case: &Case, leads: &[Lead]) -> Finding {
             unincluded(lead).unwrap_or_else(|| of_library(case.environment(), library, leads).fixes(declare_own(leads)))
         }
         Reading::Shadowed(header) => shadowed(header, &place, lead.name),
+        Reading::Stray(file) => stray(file, &place),
         Reading::UnknownApi => of_nvcc(lead, &place).unwrap_or_else(|| of_unknown_owner(leads, &place)),
         Reading::Foreign(header) => {
             let library = library_for_header(header).map(|it| toolkit_of(it).unwrap_or(family(it)));
@@ -275,6 +277,15 @@ fn disagreement(lead: &Lead, header: &str) -> Finding {
         .culprits([lead.name, path::file_name(header)])
 }
 
+fn stray(file: &str, place: &str) -> Finding {
+    let summary =
+        format!("{place} does not compile: {file} is read before the system's headers, and clashes with them.");
+    let advice = format!("Move {file} aside, with the headers that were installed along with it, and build afresh.");
+    Finding::possible(CauseId::MixedInstalls, summary, "Compile with -H, which shows each header that is opened.")
+        .culprits([file, "/usr/local/include"])
+        .fix(Fix::new(advice))
+}
+
 fn shadowed(header: &str, place: &str, name: &str) -> Finding {
     let is_c_header = header.ends_with(".h");
     let summary = match is_c_header {
@@ -285,7 +296,7 @@ fn shadowed(header: &str, place: &str, name: &str) -> Finding {
     };
     let move_away = format!(
         "If the project or a dependency has a file named {header}, rename it, or give its folder with -iquote in \
-         place of -I."
+         place of -I. Look for a stray one in /usr/local/include too, and keep other SDKs out of CPATH."
     );
     let older_libc = "If it is the C library's own, that is older than the compiler expects: take both from one \
         sysroot, and keep other system folders out of -I and CPATH.";

@@ -39,7 +39,8 @@ fn diagnose(case: &Case) -> Vec<Finding> {
             let fix = format!(
                 "Look at {shown}{}. If it is a command, start it with a tab, not spaces. If it starts with a dot (.if, \
                  .include), the file is for BSD make: run bmake, or take the project's portable release. With `!`, it \
-                 is for nmake. With `@NAME@`, run `autoreconf -fi` and configure again.",
+                 is for nmake. With `@NAME@`, run `autoreconf -fi` and configure again. With `!=` or \
+                 `undefine`, it needs GNU make 4, where macOS has 3.81.",
                 show.unwrap_or_default()
             );
             let summary =

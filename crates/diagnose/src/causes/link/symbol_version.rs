@@ -81,6 +81,10 @@ fn newer_runtime(case: &Case) -> Option<Finding> {
 fn fixes(version: &str, user: &str, environment: &Environment) -> Vec<Fix> {
     let rebuild = Fix::new(format!("Rebuild {user} on this system, or use a build made for an older one."));
     let first = match version.split('_').next().unwrap_or("") {
+        "GLIBC" if environment.under(Wrapper::Conda) => Fix::new(format!(
+            "conda's compilers link against a glibc of their own: install sysroot_linux-64 from conda-forge, in a \
+             release that has {version}. For a library of the system, use the system's compiler."
+        )),
         "GLIBC" => {
             return vec![rebuild, Fix::new("Build on a newer distribution. Do not replace the system's glibc.")];
         }

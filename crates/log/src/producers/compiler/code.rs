@@ -82,9 +82,9 @@ wordings!(pub static PROBLEMS: CodeProblem = |m| {
         | "no instance of function template {}" | "no matching constructor for initialization of {}"
         | "call to {} is ambiguous" | "call of overloaded {} is" | "no instance of constructor {}" | "^c2660: {}"
         | "^c2664: {}" => bad_call(m),
-    "redefinition of {}" | "conflicting types for {}" | "conflicting declaration {}"
+    "redefinition of {}" | "conflicting types for {}" | "conflicting declaration of c function {}"
         | "incompatible with that of previous function {}" | "redeclaration of {}"
-        | "conflicting declaration of c function {}" | "{} has already been de"
+        | "conflicting declaration {}" | "{} has already been de"
         | "declaration of {} follows non-static" | "ambiguating new declaration of {}"
         => CodeProblem::Conflict { name: last_function(m.get(0)).to_owned() },
     // Some warnings are errors by default, with no -Werror.

@@ -29,6 +29,8 @@ wordings!(pub static WORDINGS: Event = |m| {
         ),
     "policy {} is not known to this version of cmake" | "_standard is set to invalid value"
         | "does not recognize sub-command" | "could not read presets{..}unrecognized 'version'"
+        | "generator expression is only suitable" | "expression requires one or zero parameters"
+        | "_standard property on target {} contained an invalid" | "is imported but not globally visible"
         | "did not evaluate to a known generator expression" => too_old("CMake"),
     "compiler feature {} is not known to" | "requires the language dialect {}" => too_old("the compiler"),
     "error{..}findcuda says cuda version is {} {..}headers say the version is {}"

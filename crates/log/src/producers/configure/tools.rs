@@ -47,6 +47,7 @@ wordings!(pub static WORDINGS: Event = |m| {
         | "{}: befehl nicht gefunden" | "{}: 未找到命令" | "{}: orden no encontrada" | "{}: comando não encontrado"
         | "{}: команда не найдена" | "{}: comando non trovato" | "env: {}: no such file" | "can't exec {}: no such"
         | "error: program {} not found" | "error: program(s) [{}" | "unable to execute {}: no such"
+        | "error: command {} failed: none"
         | "error: command {} failed: no such" | "error: linker {} not found" | "failed to find tool. is {} installed"
         | "failed to find tool {}" | "is {} not installed?" | "exec: {}: executable file not found"
         | "{} must be installed to build" | "{} is required to load c++ extensions" | "{} is missing on your system"

@@ -53,6 +53,7 @@ wordings!(pub static WORDINGS: Event = |m| {
     "{}: wrong elf class: {}" => Event::WrongArchitecture { file: m.optional(0), found: m.optional(1), wanted: None },
     "incompatible architecture (have {}, need {}"
         => Event::WrongArchitecture { file: opened(m).map(str::to_owned), found: m.optional(0), wanted: m.optional(1) },
+    "cannot load library {}: error 0xc1" => foreign(m.optional(0)),
     "is not a valid win32 application" | "[winerror 193]" => foreign(windows_module(m)),
     "{}: cannot execute binary file" | "{}:cannot execute binary file" | "{}: elf file os abi invalid"
         | "{}: exec format error" | "exec format error: {}" | "{}: bad cpu type in executable"

@@ -1,6 +1,6 @@
 //! Fixes that change how a language is compiled. Each is offered as an edit of the build files and as a setting.
 
-use buildwhy_model::{Change, Fix, Language, Remedy, Setting};
+use buildwhy_model::{Change, Fix, Language, Platform, Remedy, Setting};
 
 use crate::Case;
 use crate::causes::compile::origin::{Origin, What};
@@ -12,12 +12,14 @@ pub struct Selector {
     compile: Compile,
     /// The project's build files are the user's to edit.
     may_edit: bool,
+    may_be_msvc: bool,
 }
 
 impl Selector {
     pub fn new(case: &Case, lead: &Lead) -> Self {
         let origin = Origin::of(case, lead.clue, What::Standard);
-        Self { origin, compile: lead.compile.clone(), may_edit: !builds_downloads(case.environment()) }
+        let may_be_msvc = case.environment().platform == Some(Platform::Windows);
+        Self { origin, compile: lead.compile.clone(), may_edit: !builds_downloads(case.environment()), may_be_msvc }
     }
 
     /// The standard with GNU's extensions, unless the build is strict, since compilers have them by default.
@@ -43,7 +45,11 @@ impl Selector {
         });
         let setting =
             self.held_option(standard).unwrap_or(Setting::Standard { language, standard: standard.to_owned() }.into());
-        edit.into_iter().chain([Fix::new(format!("Compile as -std={standard}{remark}.")).by(setting)]).collect()
+        let year = standard.split_once("++").map(|(_, year)| year).filter(|year| self.may_be_msvc && *year != "98");
+        let for_msvc = year.map_or(String::new(), |year| format!(" (MSVC: /std:c++{})", year.max("14")));
+        edit.into_iter()
+            .chain([Fix::new(format!("Compile as -std={standard}{for_msvc}{remark}.")).by(setting)])
+            .collect()
     }
 
     /// A `-std` among an option's flags would come after a standard that is set otherwise, or be undone by it.

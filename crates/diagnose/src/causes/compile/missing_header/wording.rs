@@ -282,16 +282,18 @@ fn of_unknown(environment: &Environment, clue: Clue, header: &str) -> Vec<Fix> {
 
 fn search_for(environment: &Environment, name: &str) -> String {
     let search = if environment.platform == Some(Platform::Windows) { "dir /s /b" } else { "find . -iname" };
-    let if_own = match environment.under(Wrapper::WheelBuild) {
-        true => "take another release, since this one's archive lacks it, or a checkout with its git submodules",
-        false => {
-            "update the checkout (`git pull`, `git submodule update --init --recursive`), and run any step that \
-             generates it"
+    let (first, if_own) = match environment.under(Wrapper::WheelBuild) {
+        true => {
+            ("Run", "take another release, since this one's archive lacks it, or a checkout with its git submodules")
         }
+        false => (
+            "Fetch any git submodules (`git submodule update --init --recursive`; a ZIP lacks them). Then run",
+            "update the checkout, and run any step that generates it",
+        ),
     };
     format!(
-        "Run `{search} {}` in the project: if it is there, add its folder with -I. If not, install the package that \
-         has it. If none does, it is the project's own: {if_own}.",
+        "{first} `{search} {}` in the project: if it is there, add its folder with -I. If not, install the package \
+         that has it. If none does, it is the project's own: {if_own}.",
         quoted(name)
     )
 }

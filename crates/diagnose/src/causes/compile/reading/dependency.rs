@@ -23,6 +23,15 @@ pub(super) fn in_kernel_module<'a>(complaint: &Complaint<'a, '_>) -> Option<Read
     (is_module && is_about_interfaces).then(|| known_change(complaint).unwrap_or(Reading::KernelApi))
 }
 
+/// Compilers search /usr/local/include before the system's headers.
+pub(super) fn stray<'a>(complaint: &Complaint<'a, '_>) -> Option<Reading<'a>> {
+    const LOCAL: &str = "/usr/local/include/";
+    let is_twice = matches!(complaint.problem, CodeProblem::Conflict { .. })
+        && complaint.files().any(|file| file.starts_with("/usr/include/") && !is_toolchain_header(file));
+    let is_stray = |header: &str| is_twice || !header.contains('/') && knowledge::is_c_library_header(header);
+    complaint.files().find(|file| file.strip_prefix(LOCAL).is_some_and(is_stray)).map(Reading::Stray)
+}
+
 pub(super) fn shadowed<'a>(complaint: &Complaint<'a, '_>) -> Option<Reading<'a>> {
     let is_missing = complaint.is_absent() || matches!(complaint.problem, CodeProblem::NoMember { .. });
     let header = shadowed_header(complaint.clue, is_missing)?;

@@ -40,6 +40,8 @@ pub enum Reading<'a> {
     Foreign(&'a str),
     /// Another file seems to have been taken for this standard header.
     Shadowed(String),
+    /// This file in /usr/local/include hides or repeats one of the system's.
+    Stray(&'a str),
     /// A name that looks like some dependency's.
     UnknownApi,
     /// `is_shown` when the log shows that the standard in use is older.
@@ -158,6 +160,7 @@ impl<'a> Complaint<'a, '_> {
             .or_else(|| standard::stated(self))
             .or_else(|| self.stated())
             .or_else(|| gpu::read(self.case, self.clue, self.problem, self.name))
+            .or_else(|| dependency::stray(self))
             .or_else(|| dependency::shadowed(self))
             .or_else(|| dependency::known_change(self))
             .or_else(|| standard::by_name(self))

@@ -3,7 +3,7 @@
 use buildwhy_knowledge::{self as knowledge, StandardName};
 use buildwhy_model::{CodeProblem, Construct, Environment};
 
-use super::shapes::{is_installed, is_posix};
+use super::shapes::{is_installed, is_posix, is_toolchain_header};
 use super::{Compile, Complaint, Reading, year_of};
 
 const CXX11: u16 = 2011;
@@ -75,7 +75,9 @@ pub(super) fn by_name<'a>(complaint: &Complaint<'a, '_>) -> Option<Reading<'a>> 
     let in_std = || knowledge::standard_name(&format!("std::{name}")).filter(|known| known.removed.is_some());
     let known = knowledge::standard_name(&name).or_else(in_std).filter(|_| complaint.is_absent());
     let by_standard = known.and_then(|known| in_c(complaint, &name, known).or_else(|| in_cxx(complaint, &name, known)));
-    by_standard.or_else(|| Some(Reading::Include { header: header_for(problem, compile)?.to_owned() }))
+    // The compiler's own headers include what they need.
+    let header = header_for(problem, compile).filter(|_| !complaint.clue.file().is_some_and(is_toolchain_header));
+    by_standard.or_else(|| Some(Reading::Include { header: header?.to_owned() }))
 }
 
 fn in_c<'a>(complaint: &Complaint, name: &str, known: &StandardName) -> Option<Reading<'a>> {

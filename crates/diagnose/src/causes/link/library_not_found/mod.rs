@@ -70,10 +70,11 @@ fn named_on_the_line(case: &Case, absent: &[(Clue, &str)]) -> Option<Finding> {
     );
     let of = if libraries.is_empty() { String::new() } else { format!(" ({})", listed(&libraries)) };
     let is_prerequisite = matches!(first.event, Event::LibraryNotFound { is_prerequisite: true, .. });
-    let unmade = (is_prerequisite && !path::is_absolute(name) && libraries.is_empty()).then(|| {
+    let is_in_tree = !path::is_absolute(name) && (libraries.is_empty() || name.contains('/'));
+    let unmade = (is_prerequisite && is_in_tree).then(|| {
         Fix::new(format!(
             "No rule makes {name}: build the library or submodule that it comes from first, or correct its name \
-             among the prerequisites."
+             among the prerequisites; it may have landed in lib64."
         ))
     });
     let finding = Finding::likely(
@@ -116,6 +117,18 @@ fn remedies(name: &str, known: Vec<&Library>, command: Option<&Command>, environ
         let install = Fix::new(format!("If that is not found either, install {}.", library.name));
         return vec![Fix::new(advice).by(BUILD_EDIT), install.by(Wanted::Library(library.name.into()))];
     }
+    if is_windows_own && name.ends_with(".lib") || matches!(stem, "ucrt" | "ucrtd") {
+        return vec![Fix::new(
+            "It comes with the Windows SDK: add that in the Visual Studio Installer, and build from a Developer \
+             Command Prompt.",
+        )];
+    }
+    if stem.starts_with("python3") && name.ends_with(".lib") {
+        return vec![Fix::new(
+            "It is in the libs folder of Python's own install, which a virtual environment and an embedded Python \
+             lack: add that folder to the LIB variable.",
+        )];
+    }
     if command.is_some_and(|command| command.has("-static")) && name.starts_with("-l") {
         return link_statically(stem).into();
     }
@@ -147,6 +160,9 @@ fn remedies(name: &str, known: Vec<&Library>, command: Option<&Command>, environ
              configuration. If it is installed, add its folder to the LIB variable, or pass it with /LIBPATH.",
         ));
     } else if !is_own_matter {
+        if let Some(plain) = name.strip_prefix("-llib").filter(|plain| plain.starts_with(char::is_alphanumeric)) {
+            fixes.push(Fix::new(format!("If the file is lib{plain}.so, write -l{plain}: the linker adds \"lib\".")));
+        }
         if known.is_empty() && name.starts_with("-l") {
             let file = name.strip_prefix("-l:").map_or(format!("lib{stem}.so"), str::to_owned);
             let advice = format!(
@@ -235,10 +251,6 @@ fn other_place(stem: &str, command: Option<&Command>, environment: &Environment)
         "System" => Fix::new(
             "Point the compiler at Apple's SDK: set SDKROOT to what `xcrun --show-sdk-path` prints, after \
              `xcode-select --install`.",
-        ),
-        "kernel32" | "ucrt" | "ucrtd" => Fix::new(
-            "It comes with the Windows SDK: add that in the Visual Studio Installer, and build from a Developer \
-             Command Prompt.",
         ),
         _ => return None,
     })

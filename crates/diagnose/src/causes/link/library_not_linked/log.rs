@@ -6,6 +6,7 @@ use buildwhy_model::{Clue, Confidence, Event, Finding, Linker, path};
 
 use super::{Absent, Belief, Doubt, Facts};
 use crate::Case;
+use crate::causes::link::missing_definition::{crate_under_lto, turns_on_lto};
 use crate::causes::link::undefined::{self, Reading, Undefined};
 
 /// How many symbols or parts of a library stand among the culprits.
@@ -14,11 +15,15 @@ const MOST_NAMED: usize = 3;
 pub(super) fn diagnose(case: &Case) -> Vec<Finding> {
     let groups = undefined::grouped(undefined::read_as(case, &[Reading::OffTheLine]), undefined::library_name);
     let of_group = |symbols: &Vec<Undefined>| {
-        let finding = match (case.beside(symbols[0].clue).find_map(indirect_library), symbols[0].owner) {
+        let mut finding = match (case.beside(symbols[0].clue).find_map(indirect_library), symbols[0].owner) {
             (Some(file), _) => indirect(case, file, facts_of(symbols)),
             (None, Some(owner)) => known(case, owner.library, symbols),
             (None, None) => unknown(case, symbols),
         };
+        if let Some(lto) = crate_under_lto(case.environment()).filter(|_| turns_on_lto(case.environment())) {
+            finding.fixes.insert(0, lto);
+            finding = finding.because("This builder turns on LTO, which hides the C code that a crate bundles.");
+        }
         finding.culprits(symbols.iter().map(|symbol| &symbol.name)).explaining(undefined::clues(symbols))
     };
     let alone = case.clues().find_map(indirect_library).filter(|_| groups.is_empty());

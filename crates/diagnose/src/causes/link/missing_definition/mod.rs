@@ -2,7 +2,9 @@ pub(super) mod proof;
 pub(super) mod version_script;
 
 use buildwhy_model::words::quoted;
-use buildwhy_model::{BuildSystem, CauseId, Environment, Finding, Fix, Language, Remedy, SourceChange, Wrapper};
+use buildwhy_model::{
+    BuildSystem, CauseId, Environment, Finding, Fix, Language, Platform, Remedy, SourceChange, Wrapper,
+};
 
 use super::shared::{BUILD_EDIT, SOURCE_EDIT, system};
 use super::undefined::{self, Reading, Undefined};
@@ -29,10 +31,23 @@ fn diagnose(case: &Case) -> Vec<Finding> {
 fn in_log(symbols: &[Undefined], environment: &Environment) -> Finding {
     let names = undefined::names(symbols);
     let all = |test: fn(&Undefined) -> bool| symbols.iter().all(test);
+    if symbols.iter().any(|symbol| ["::staticMetaObject", "::qt_metacall"].iter().any(|end| symbol.name.ends_with(end)))
+    {
+        let summary = format!("Nothing that is linked defines {names}: the output of Qt's moc is missing.");
+        let advice = "Configure again in an empty build folder, so that moc sees each Q_OBJECT. If it stays, list the \
+            class's header among the target's sources, with AUTOMOC on; or link the library that has the class.";
+        return Finding::likely(CauseId::MissingDefinition, summary).culprit("moc").fix(Fix::new(advice));
+    }
+    if all(|symbol| symbol.name.starts_with("PyInit_")) && environment.platform == Some(Platform::Windows) {
+        let summary = format!("On Windows setuptools exports {names} from an extension, and no source defines it.");
+        let advice = "Give the module in the source the Extension's name. A plain library for ctypes needs an empty \
+            function of that name, or a build_ext whose get_export_symbols leaves it out.";
+        return Finding::likely(CauseId::MissingDefinition, summary).fix(Fix::new(advice).by(SOURCE_EDIT));
+    }
     if all(|symbol| symbol.readable.contains("vtable for ")) {
         let summary = format!("The vtable of {names} is missing: nothing linked defines its first virtual function.");
-        let advice = "Define that key function (often the destructor), mark it pure virtual with `= 0`, or link the \
-            source that has it. A Q_OBJECT class needs moc.";
+        let advice = "Build afresh: an old object causes this, and so does a Q_OBJECT class that moc has not seen. \
+            If it stays, define that key function (often the destructor), mark it `= 0`, or link its source.";
         return Finding::likely(CauseId::MissingDefinition, summary).fix(Fix::new(advice).by(SOURCE_EDIT));
     }
     if all(|symbol| matches!(symbol.name.as_str(), "main" | "WinMain")) {
@@ -47,14 +62,9 @@ fn in_log(symbols: &[Undefined], environment: &Environment) -> Finding {
          buildwhy in the build tree, or `buildwhy provides {}`.",
         quoted(first)
     );
-    let lto = Fix::new(
-        "If CFLAGS has -flto, Rust's linker cannot read a -sys crate's C code: add -ffat-lto-objects (makepkg: \
-         options=(!lto)).",
-    );
-    let lto = lto.by(Remedy::compile_flags(Some(Language::C), ["-ffat-lto-objects"]));
-    let lto = (is_c && environment.under(Wrapper::Cargo)).then_some(lto);
-    // These builders turn LTO on by themselves.
-    let has_lto = environment.under(Wrapper::Makepkg) || environment.under(Wrapper::Rpmbuild);
+    let lto = crate_under_lto(environment).filter(|_| is_c);
+    // The crate ring compiles these itself.
+    let has_lto = turns_on_lto(environment) || first.starts_with("ring_core_");
     let template = "Move the template's definition into its header, or instantiate it explicitly for these arguments.";
     let is_cmake = system(environment) == Some(BuildSystem::CMake);
     let add = format!(
@@ -73,6 +83,17 @@ fn in_log(symbols: &[Undefined], environment: &Environment) -> Finding {
         .fix(Fix::new(add).by(BUILD_EDIT))
         .fixes(lto.filter(|_| !has_lto))
         .fixes(is_c.then(|| Fix::new(inline).by(SourceChange::InlineDefinition { functions, sources: Vec::new() })))
+}
+
+pub(super) fn turns_on_lto(environment: &Environment) -> bool {
+    environment.under(Wrapper::Makepkg) || environment.under(Wrapper::Rpmbuild)
+}
+
+pub(super) fn crate_under_lto(environment: &Environment) -> Option<Fix> {
+    let advice = "If CFLAGS has -flto, Rust's linker cannot read a -sys crate's C code: add -ffat-lto-objects \
+        (makepkg: options=(!lto)).";
+    let flag = Remedy::compile_flags(Some(Language::C), ["-ffat-lto-objects"]);
+    environment.under(Wrapper::Cargo).then(|| Fix::new(advice).by(flag))
 }
 
 /// Code that declares a name of the C library by itself notices its removal only when it is linked.

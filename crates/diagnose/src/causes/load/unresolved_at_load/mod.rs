@@ -59,8 +59,9 @@ fn not_exported(symbol: &str, library: Option<&str>, callers: &[String]) -> Find
     };
     if let Some(module) = symbol.strip_prefix("PyInit_") {
         let rename = format!(
-            "Give the module in the source (PYBIND11_MODULE, PyInit_ or #[pymodule]) the name {module}, as its file \
-             has, and compile that source into it."
+            "Delete it and rebuild it with the Python that imports it: one built for Python 2 or PyPy has another \
+             entry point. If you wrote it, give the module in the source (PYBIND11_MODULE, PyInit_ or #[pymodule]) \
+             the name {module}, as its file has."
         );
         return finding(format!(
             "The file of the module {module} loads, and does not export its entry point {symbol}."
