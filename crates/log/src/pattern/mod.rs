@@ -4,6 +4,8 @@
 //! - `{}` is a name: quoted text, or else one word;
 //! - `{..}` is any text, as little as possible;
 //! - a leading `^` ties it to the start of the line.
+//!
+//! For `read`, a match does not begin inside a word. For `read_all`, it may.
 
 pub mod index;
 
@@ -14,6 +16,8 @@ use crate::window::Window;
 
 /// Bounds the backtracking on hostile lines.
 const MAX_ATTEMPTS: u32 = 64;
+/// Beginnings of patterns that are meant to end longer words too: "cannot", "bash", "gmake", "amdclang".
+const WORD_ENDS: &[&str] = &["error", "not ", "sh:", "make", "ld:", "cc", "c++", "clang", "build:", "declaration"];
 
 /// `wordings!(static NAME: Type = |m| { "pattern" | "pattern" => value, ... })`. The first row that
 /// matches and gives a value wins; a row's value may be an `Option`. `= [ONE.rows(), OTHER.rows()]` joins tables.
@@ -99,14 +103,18 @@ impl<T> Wordings<T> {
     }
 
     pub fn read(&self, subject: &Subject) -> Option<T> {
-        self.read_all(subject).next()
+        self.matches(subject, false).next()
     }
 
     pub fn read_all<'a>(&'a self, subject: &'a Subject) -> impl Iterator<Item = T> + 'a {
-        self.index.rows_for(subject.trigrams).into_iter().filter_map(|[table, row]| {
+        self.matches(subject, true)
+    }
+
+    fn matches<'a>(&'a self, subject: &'a Subject, in_words: bool) -> impl Iterator<Item = T> + 'a {
+        self.index.rows_for(subject.trigrams).into_iter().filter_map(move |[table, row]| {
             let row = &self.tables[usize::from(table)][usize::from(row)];
             row.patterns.iter().filter(|pattern| subject.trigrams.may_hold(pattern.probe)).find_map(|pattern| {
-                let holes = pattern.holes_in(subject.line)?;
+                let holes = pattern.holes_in(subject.line, in_words)?;
                 (row.build)(&Match { holes, line: subject.line, window: subject.window })
             })
         })
@@ -140,9 +148,11 @@ impl Pattern {
         Self { text, probe: Probe::keyed(bytes, longest_start, longest), is_literal: longest == end }
     }
 
-    fn holes_in<'a>(&self, line: &'a Line) -> Option<Vec<&'a str>> {
+    fn holes_in<'a>(&self, line: &'a Line, in_words: bool) -> Option<Vec<&'a str>> {
+        let may_begin = |at: usize| in_words || self.begins_a_word(line, at);
         if self.is_literal {
-            return line.lower.contains(self.text).then(Vec::new);
+            let is_there = line.lower.contains(self.text);
+            return (is_there && occurrences(line.lower.as_bytes(), self.text).any(may_begin)).then(Vec::new);
         }
         let mut search = Search { line, holes: Vec::new(), attempts: 0 };
         let found = if let Some(pattern) = self.text.strip_prefix('^') {
@@ -152,12 +162,21 @@ impl Pattern {
         } else if self.text.starts_with("{..}") {
             search.continue_at(self.text, 0)
         } else {
-            search.skip_to(self.text, 0, Some) && {
-                search.holes.remove(0);
-                true
-            }
+            occurrences(line.lower.as_bytes(), leading_literal(self.text)).take(MAX_ATTEMPTS as usize).any(|at| {
+                search.holes.clear();
+                may_begin(at) && search.continue_at(self.text, at)
+            })
         };
         found.then_some(search.holes)
+    }
+
+    /// A capital begins a word too, as in `hipErrorNoDevice`, and so does what follows an escape such as `\n`.
+    fn begins_a_word(&self, line: &Line, at: usize) -> bool {
+        let (before, rest) = line.text.as_bytes().split_at(at);
+        let is_inside = matches!((before, rest), ([.., b'a'..=b'z' | b'A'..=b'Z'], [b'a'..=b'z', ..]));
+        !is_inside
+            || matches!(before, [.., b'\\', _] | [.., b'-', b'W'])
+            || WORD_ENDS.iter().any(|end| self.text.starts_with(end))
     }
 }
 
@@ -245,7 +264,7 @@ mod tests {
 
     fn holes(pattern: &'static str, text: &str) -> Option<Vec<String>> {
         let line = Line::new(text.as_bytes(), 1);
-        Pattern::new(pattern).holes_in(&line).map(|holes| holes.into_iter().map(str::to_owned).collect())
+        Pattern::new(pattern).holes_in(&line, false).map(|holes| holes.into_iter().map(str::to_owned).collect())
     }
 
     #[test]

@@ -146,7 +146,12 @@ fn driver(line: &Line, sign: DriverSign) -> Event {
 
 pub fn vendor_in(line: &Line) -> Option<Vendor> {
     let nvidia = || line.has_any(&["cuda", "nvidia", "nvml"]).then_some(Vendor::Nvidia);
-    line.has_any(&["hip", "rocm", "amd", "hsa_"]).then_some(Vendor::Amd).or_else(nvidia)
+    let is_amds = |word: &str| {
+        let word = word.trim_start_matches("lib");
+        word.starts_with("hip") || word.starts_with("amd") && word != "amd64"
+    };
+    let mut words = line.lower.split(|c: char| !c.is_ascii_alphanumeric());
+    (line.has_any(&["rocm", "hsa_"]) || words.any(is_amds)).then_some(Vendor::Amd).or_else(nvidia)
 }
 
 /// The last `gfx` target in the line.
