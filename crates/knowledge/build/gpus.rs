@@ -7,7 +7,7 @@ pub fn gpus() -> String {
     let fields = "family llvm_since llvm_until successor rocm_since generic runs_as integrated products codenames pci";
     let amd = rows::read("amd", fields);
     let mut nvidia = rows::read("nvidia", "family cuda_since cuda_until renamed products codenames pci");
-    let mut cuda = rows::read("cuda", "max_gcc max_clang max_msvc min_driver ptx");
+    let mut cuda = rows::read("cuda", "max_gcc max_clang min_driver ptx");
     nvidia.sort_by_key(numbers_in_key);
     cuda.sort_by_key(numbers_in_key);
     [
@@ -58,12 +58,10 @@ fn nvidia_target(row: &Row) -> String {
 fn cuda_release(row: &Row) -> String {
     let number = |field| row.number(field).unwrap_or_else(|| panic!("{}: no {field}", row.key));
     format!(
-        "CudaRelease {{ version: {:?}, max_gcc: {}, max_clang: {}, max_msvc: {:?}, \
-         min_driver: {:?}, ptx: {:?} }}",
+        "CudaRelease {{ version: {:?}, max_gcc: {}, max_clang: {}, min_driver: {:?}, ptx: {:?} }}",
         row.key,
         number("max_gcc"),
         number("max_clang"),
-        row.text("max_msvc"),
         row.text("min_driver").unwrap_or_default(),
         row.required("ptx"),
     )

@@ -39,8 +39,6 @@ pub struct CudaRelease {
     pub version: &'static str,
     pub max_gcc: u32,
     pub max_clang: u32,
-    /// The newest Visual Studio that nvcc accepts: "2022".
-    pub max_msvc: Option<&'static str>,
     /// The Linux driver that shipped with the release; empty where no source gives it.
     pub min_driver: &'static str,
     pub ptx: &'static str,
