@@ -24,7 +24,8 @@ pub fn report(log: &Log, world: &World) -> Report {
             .notes
             .push(format!("{} lines look like very many before them, and were only counted.", log.unread_lines));
     }
-    report.notes.extend(log.work_limits.iter().map(limit_note));
+    report.work_limits = log.work_limits.iter().map(limit_note).collect();
+    report.notes.extend_from_slice(&report.work_limits);
     Report { environment: environment.facts, ..report }
 }
 

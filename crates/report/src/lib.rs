@@ -36,6 +36,9 @@ pub struct Report {
     /// Evidence that could not be read, and limits that were met.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub notes: Vec<String>,
+    /// Those of the notes that say where added rules were given up.
+    #[serde(skip)]
+    pub work_limits: Vec<String>,
     /// The file that the log lines are counted in, for formats that point into it.
     #[serde(skip)]
     pub log: Option<String>,
@@ -43,7 +46,15 @@ pub struct Report {
 
 impl Report {
     pub fn new(findings: Vec<Finding>, notes: Vec<String>) -> Self {
-        Self { schema: SCHEMA, findings, environment: Vec::new(), since: None, notes, log: None }
+        Self {
+            schema: SCHEMA,
+            findings,
+            environment: Vec::new(),
+            since: None,
+            notes,
+            work_limits: Vec::new(),
+            log: None,
+        }
     }
 }
 

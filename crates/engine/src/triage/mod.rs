@@ -6,6 +6,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail};
+use buildwhy_model::words::counted;
 use buildwhy_report::triage::{Outcome, Triage};
 use indicatif::{ProgressBar, ProgressStyle};
 use rayon::prelude::*;
@@ -13,6 +14,8 @@ use walkdir::{DirEntry, WalkDir};
 
 use crate::defect;
 use crate::diagnosis::Diagnoser;
+
+const MOST_NOTES: usize = 5;
 
 /// A file to read.
 struct Source {
@@ -23,7 +26,10 @@ struct Source {
 
 /// Files in `skipped` are passed over when a folder holds them.
 pub fn run(paths: &[PathBuf], skipped: &[&Path], diagnoser: &Diagnoser) -> anyhow::Result<Triage> {
-    let diagnose = |path: &Path| Ok(Outcome::of(diagnoser.explain(None, path, &mut |_| {})?.findings));
+    let diagnose = |path: &Path| {
+        let report = diagnoser.explain(None, path, &mut |_| {})?;
+        Ok((Outcome::of(report.findings), report.work_limits))
+    };
     if let [only] = paths {
         fs::metadata(only).with_context(|| format!("cannot read {}", only.display()))?;
     }
@@ -43,15 +49,25 @@ pub fn run(paths: &[PathBuf], skipped: &[&Path], diagnoser: &Diagnoser) -> anyho
     };
     let results: Vec<_> = sources.par_iter().map(read).collect();
     progress.finish_and_clear();
-    let mut fresh = Vec::with_capacity(sources.len());
+    let (mut fresh, mut limited) = (Vec::with_capacity(sources.len()), Vec::new());
     for (source, (saved, own)) in sources.iter().zip(results) {
         outcomes.extend(saved);
-        let unreadable = |error: anyhow::Error| Outcome::Unreadable(error.root_cause().to_string());
-        fresh.extend(own.map(|own| (name_of(&source.path), own.unwrap_or_else(unreadable))));
+        let unreadable = |error: anyhow::Error| (Outcome::Unreadable(error.root_cause().to_string()), Vec::new());
+        let Some((outcome, limits)) = own.map(|own| own.unwrap_or_else(unreadable)) else { continue };
+        let name = name_of(&source.path);
+        limited.extend(limits.first().map(|note| format!("{name}: {note}")));
+        fresh.push((name, outcome));
     }
     // Last, so that a log which was read now replaces its saved result.
     outcomes.extend(fresh);
-    Ok(Triage::of(outcomes))
+    let mut triage = Triage::of(outcomes);
+    if limited.len() > MOST_NOTES {
+        let rest = counted(limited.len() - MOST_NOTES, "further log");
+        limited.truncate(MOST_NOTES);
+        limited.push(format!("Added rules also reached a limit in {rest}."));
+    }
+    triage.notes.append(&mut limited);
+    Ok(triage)
 }
 
 /// The files under `paths`, and the outcomes of those that cannot be opened.

@@ -18,3 +18,5 @@ holds '.notes | any(test("rule snag-1 was not tried from line 51 on.* 20000 line
 rules 400; snags 20
 report explain --log-only --rules loom.toml "$LOG"
 holds '.notes | any(test("added rules were not tried from line 14 on.* 2000000 lines"))'
+report triage --rules loom.toml "$LOG"
+holds '.notes | any(test(": The added rules were not tried from line 14 on"))'
