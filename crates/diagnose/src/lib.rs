@@ -40,11 +40,7 @@ pub fn diagnose_in(log: &Log, environment: &Environment, world: &World) -> Vec<F
 fn ranked(case: &Case) -> Vec<Finding> {
     let mut findings = proof::prove(case);
     findings.extend(causes::hypotheses(case));
-    let mut findings = rank::rank(case, rules::apply(case, findings));
-    for finding in &mut findings {
-        causes::fallback::demand::restate(case, finding);
-    }
-    findings
+    rank::rank(case, rules::apply(case, findings))
 }
 
 /// The finding that a log with this one event would get, without evidence and not yet [`resolve`]d. `inspect`,

@@ -143,6 +143,8 @@ pub enum Wanted {
     PythonAgain(String),
     /// A Python distribution, compiled from its source against the packages that are installed.
     PythonRebuilt(String),
+    /// A Homebrew formula, in its newest build even where that release is there.
+    Formula(String),
     /// System packages, by the distribution's own names.
     Packages(Vec<String>),
 }

@@ -37,14 +37,14 @@ pub fn complete(case: &Case, mut finding: Finding) -> Finding {
     let quote = chief_entry(case, &finding).map_or("", |entry| &entry.quote);
     let is_unsure_reading = finding.confidence == Confidence::Possible && finding.cause.stage() == Stage::Configure;
     let is_named = finding.culprits.iter().any(|culprit| quote.contains(culprit));
-    let needs_quote = !is_fallback(&finding) && (is_guess || is_unsure_reading || !is_named);
+    let needs_quote = !is_fallback(case, &finding) && (is_guess || is_unsure_reading || !is_named);
     if needs_quote { with_quote(finding, quote) } else { finding }
 }
 
 /// What the build survived is not counted, nor are the unknown errors of other steps, which may have any cause.
 fn errors(case: &Case, finding: &Finding) -> u64 {
     let gravest = entries(case, finding).map(|entry| entry.standing).max();
-    let step = chief_entry(case, finding).filter(|_| is_fallback(finding)).map(|chief| chief.step);
+    let step = chief_entry(case, finding).filter(|_| is_fallback(case, finding)).map(|chief| chief.step);
     let counts = |entry: &&Entry| Some(entry.standing) == gravest && step.is_none_or(|step| step == entry.step);
     entries(case, finding).filter(counts).map(|entry| 1 + entry.repeats).sum::<u64>().max(u64::from(step.is_some()))
 }

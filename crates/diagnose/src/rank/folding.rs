@@ -25,9 +25,9 @@ struct Claim {
 }
 
 impl Claim {
-    fn of(finding: &Finding) -> Self {
+    fn of(case: &Case, finding: &Finding) -> Self {
         Self {
-            is_fallback: is_fallback(finding),
+            is_fallback: is_fallback(case, finding),
             is_unproven: finding.confidence != Confidence::Proven,
             is_no_set_up: shown_role(finding) != Role::SetUp,
             entries: Reverse(finding.explains.len()),
@@ -43,7 +43,7 @@ pub fn fold(case: &Case, mut findings: Vec<Finding>) -> Vec<Finding> {
         finding.explains.sort_unstable();
         finding.explains.dedup();
     }
-    findings.order_by(Claim::of);
+    findings.order_by(|finding| Claim::of(case, finding));
     let mut roots: Vec<Finding> = Vec::new();
     let mut owners: Vec<Option<usize>> = vec![None; case.log.entries.len()];
     for finding in findings {
@@ -75,16 +75,16 @@ fn inherit_fixes(root: &mut Finding, weaker: Finding) {
 /// An unknown error stays only where it is a failed step's own, or nothing better explains the log.
 pub fn drop_needless_fallbacks(case: &Case, roots: &mut Vec<Finding>) {
     let known = roots.iter().filter(|finding| {
-        !is_fallback(finding) && Weight::of(case, finding) > Weight::Aside && !is_aftermath(case, finding)
+        !is_fallback(case, finding) && Weight::of(case, finding) > Weight::Aside && !is_aftermath(case, finding)
     });
     let explained: Vec<&Entry> = known.flat_map(|finding| &finding.explains).map(|&at| &case.log.entries[at]).collect();
     if !explained.is_empty() {
         let stands_alone =
             |finding: &Finding| entries(case, finding).any(|entry| is_independent(case, entry, &explained));
-        roots.retain(|finding| !is_fallback(finding) || stands_alone(finding));
+        roots.retain(|finding| !is_fallback(case, finding) || stands_alone(finding));
     }
     if roots.iter().any(|finding| shows_the_error(case, finding)) {
-        roots.retain(|finding| !(is_fallback(finding) && finding.explains.is_empty()));
+        roots.retain(|finding| !(is_fallback(case, finding) && finding.explains.is_empty()));
     }
 }
 
@@ -101,7 +101,7 @@ fn is_independent(case: &Case, unknown: &Entry, explained: &[&Entry]) -> bool {
 
 /// A warning can be all that a failed step says: Apple's linker only warns of the input that fails the link.
 fn shows_the_error(case: &Case, finding: &Finding) -> bool {
-    match is_fallback(finding) {
+    match is_fallback(case, finding) {
         true => Weight::of(case, finding) > Weight::Doubtful,
         false => {
             let is_in_failed_step = entries(case, finding).any(|entry| case.log.steps[entry.step].failed);

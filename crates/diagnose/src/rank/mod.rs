@@ -50,7 +50,7 @@ impl Precedence {
         Self {
             is_aftermath: is_aftermath(case, finding),
             weight: Reverse(Weight::for_order(case, finding)),
-            is_fallback: is_fallback(finding),
+            is_fallback: is_fallback(case, finding),
             is_unproven: finding.confidence != Confidence::Proven,
             role: shown_role(finding).min(Role::Unknown),
             lacks_only_outputs: entries(case, finding).all(|entry| lacks_an_output(&entry.event)),
@@ -65,14 +65,18 @@ fn entries<'a>(case: &'a Case, finding: &'a Finding) -> impl Iterator<Item = &'a
 }
 
 /// The entry that the finding quotes first; its consequences may stand earlier in the log.
-pub(crate) fn chief_entry<'a>(case: &Case<'a>, finding: &Finding) -> Option<&'a Entry> {
+fn chief_entry<'a>(case: &Case<'a>, finding: &Finding) -> Option<&'a Entry> {
     let quoted = finding.evidence.iter().find(|evidence| evidence.is_from_log()).and_then(|evidence| evidence.line);
     let mut own = finding.explains.iter().map(|&index| &case.log.entries[index]);
     own.find(|entry| quoted.is_none_or(|line| line == entry.line))
 }
 
-fn is_fallback(finding: &Finding) -> bool {
-    finding.cause.role() >= Role::Unknown && finding.source.is_none()
+/// It only quotes an unknown error, or guesses at its words, and so never outweighs a known one.
+fn is_fallback(case: &Case, finding: &Finding) -> bool {
+    let is_guess = finding.confidence == Confidence::Possible
+        && !finding.explains.is_empty()
+        && entries(case, finding).all(|entry| matches!(entry.event, Event::Other { .. }));
+    (is_guess || finding.cause.role() >= Role::Unknown) && finding.source.is_none()
 }
 
 /// A fault of the set-up goes before those of the build only when files show it.

@@ -29,7 +29,7 @@ impl Weight {
     pub fn for_order(case: &Case, finding: &Finding) -> Self {
         let is_toolchains = |entry: &Entry| entry.at.is_some() || case.log.steps[entry.step].linker.is_some();
         match Self::of(case, finding) {
-            weight if is_fallback(finding) => weight.min(Self::Error),
+            weight if is_fallback(case, finding) => weight.min(Self::Error),
             Self::Error if entries(case, finding).any(is_toolchains) => Self::FailedStep,
             weight => weight,
         }

@@ -8,7 +8,7 @@ mod versions;
 use crate::line::{Line, occurrences};
 use crate::pattern::Subject;
 use crate::window::{Raw, Window};
-use crate::{Environment, Step};
+use crate::{Environment, Step, Wrapper};
 
 /// Bounds each of the environment's lists.
 const MAX_ITEMS: usize = 200;
@@ -46,6 +46,20 @@ pub fn around(window: &Window, done: &mut u64, environment: &mut Environment) {
     }
     let behind = Window::within(window.raw_behind(), AROUND_BYTES);
     from_lines(behind.chain(Window::within(window.raw_ahead(), AROUND_BYTES / 2)), window, done, environment);
+    if environment.under(Wrapper::WheelBuild) && environment.project.is_none() {
+        environment.project = unprepared_package(window);
+    }
+}
+
+/// pip does not name the package whose metadata it failed to make; it is the one that it collected last.
+fn unprepared_package(window: &Window) -> Option<String> {
+    let has_failed = |raw: &Raw| raw.has("error") && (raw.has("Preparing metadata") || raw.has("Getting requirements"));
+    let mut earlier = window.raw_behind().take(200).skip_while(|raw| !has_failed(raw)).take(20);
+    let line =
+        earlier.find(|raw| ["Collecting ", "Processing ", "Obtaining "].iter().any(|verb| raw.has(verb)))?.line();
+    let asked = line.lower.strip_prefix("collecting ")?;
+    let name = asked.split(|c: char| !c.is_ascii_alphanumeric() && !"-_.".contains(c)).next()?;
+    (!name.is_empty() && !asked[name.len()..].starts_with(['+', ':'])).then(|| name.to_owned())
 }
 
 /// Lines before number `done` have been seen. One progress line tells as much as a run of them.

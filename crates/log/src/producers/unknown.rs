@@ -2,7 +2,7 @@
 
 use super::runtime::loader::frames;
 use super::{Found, sentence};
-use crate::line::Line;
+use crate::line::{Line, occurrences};
 use crate::window::Window;
 use crate::{Event, SourceKind, Standing, path};
 
@@ -80,6 +80,7 @@ pub fn read(line: &Line, window: &Window) -> Option<Found> {
     }
     let message = if line.has("panicked at") { Some(panic_message(line, window)) } else { error_message(line) };
     let message = message.or_else(|| continued_below(line, window)).or_else(|| ending_a_traceback(line, window));
+    let message = message.or_else(|| of_onnx_runtime(line, window));
     let standing = if message.is_some() { Standing::Fatal } else { Standing::Doubtful };
     let Some(message) = message.or_else(|| sounds_fatal(line).then(|| line.shown.clone())) else {
         return hint(line, window);
@@ -99,7 +100,7 @@ pub fn read(line: &Line, window: &Window) -> Option<Found> {
     // The words of these are the code's own names.
     let is_slip = line.starts_any(&["typeerror", "keyerror", "nameerror", "attributeerror"]);
     let topic = || sentence::topics::read(&Line::of_text(message.clone(), line.number)).filter(|_| !is_slip);
-    let guess = guess.or_else(topic);
+    let guess = guess.filter(|event| !bounds_a_value(event, line)).or_else(topic);
     Some(guess.map_or_else(
         || Found {
             standing,
@@ -108,6 +109,15 @@ pub fn read(line: &Line, window: &Window) -> Option<Found> {
         },
         |event| Found { standing: Standing::Doubtful, quote: Some(message.clone()), ..event.into() },
     ))
+}
+
+/// "requires alpha >= 0.5", where a program checks its arguments.
+fn bounds_a_value(event: &Event, line: &Line) -> bool {
+    let Event::VersionRejected { subject, wanted, .. } = event else { return false };
+    let is_release = sentence::is_versioned(subject)
+        || wanted.as_ref().is_some_and(|wanted| wanted.matches('.').count() > 1)
+        || line.has_any(&["version", "install", "upgrade", "newer", "later", "torch"]);
+    line.starts_any(&["valueerror", "assertionerror", "typeerror"]) && !is_release
 }
 
 /// Someone who brings only a few lines has picked the error, even if it does not call itself one.
@@ -190,6 +200,12 @@ fn ending_a_traceback(line: &Line, window: &Window) -> Option<String> {
     let name = line.text.split(": ").next()?;
     let is_class = name.contains(['.', 'E']) && name.chars().all(|c| c.is_ascii_alphanumeric() || "._".contains(c));
     (is_class && !is_echo(line) && follows_a_frame(line, window)).then(|| line.shown.clone())
+}
+
+/// Its exceptions are called Fail or InvalidArgument, and their text starts with a tag.
+fn of_onnx_runtime(line: &Line, window: &Window) -> Option<String> {
+    let is_tagged = occurrences(window.raw, "[ONNXRuntimeError] : ").next().is_some();
+    (is_tagged && !line.has_any(&["warn", "[w:"])).then(|| line.shown.trim_start_matches([':', ' ']).to_owned())
 }
 
 fn follows_a_frame(line: &Line, window: &Window) -> bool {

@@ -9,6 +9,7 @@ use super::repair;
 use crate::Case;
 use crate::advice::{regenerate_with_cython, take_a_wheel};
 use crate::causes::Cause;
+use crate::causes::fallback::demand;
 
 pub const CAUSE: Cause = Cause {
     explanation: "The code uses a name or signature that the installed release of a dependency does not have. The \
@@ -35,6 +36,9 @@ fn diagnose(case: &Case) -> Vec<Finding> {
         _ => None,
     });
     let complete = |(project, leads): &(&str, Vec<Lead>)| {
+        if let Some(demand) = demand::read(case.environment(), leads[0].clue) {
+            return demand.led_by(leads);
+        }
         finding(case, leads)
             .fixes(take_a_wheel(case.environment()))
             .fixes(lenience(case, leads))

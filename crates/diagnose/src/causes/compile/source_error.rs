@@ -7,6 +7,7 @@ use super::reading::{self, Lead, LedBy, Reading};
 use super::repair;
 use crate::Case;
 use crate::causes::Cause;
+use crate::causes::fallback::demand;
 
 pub const CAUSE: Cause = Cause {
     explanation: "The compiler rejects the project's own code, and nothing points to a dependency or the toolchain. \
@@ -26,6 +27,9 @@ fn diagnose(case: &Case) -> Vec<Finding> {
 
 fn finding(case: &Case, file: Option<&str>, leads: &[Lead]) -> Option<Finding> {
     let lead = leads.first()?;
+    if let Some(demand) = demand::read(case.environment(), lead.clue) {
+        return Some(demand.led_by(leads));
+    }
     let (place, problem) = (reading::place(lead.clue), reading::problem_of(lead.clue)?);
     let owner = file.filter(|file| !is_installed(file)).and_then(own_folder);
     let whose = owner.map(|owner| format!(", in the bundled {owner},")).unwrap_or_default();

@@ -1,12 +1,12 @@
 use buildwhy_model::words::{listed, quoted};
 use buildwhy_model::{
-    BuildSystem, CauseId, Environment, Event, Finding, Fix, Garbling, Remedy, SourceKind, Wrapper, path,
+    BuildSystem, CauseId, Environment, Event, Finding, Fix, Garbling, Remedy, SourceKind, Wanted, Wrapper, path,
 };
 use buildwhy_project::tree::is_vendored;
 
 use super::stale_build_dir::{afresh, after_upgrade, autoreconf};
 use crate::Case;
-use crate::advice::undecided;
+use crate::advice::{is_at_hand, undecided};
 use crate::causes::Cause;
 use crate::causes::clues::{Reach, around, gathered, is_vague};
 
@@ -185,18 +185,18 @@ fn fixes_for_file(case: &Case, file: &str, named_in: Option<&str>) -> Vec<Fix> {
 fn other_release(environment: &Environment) -> Option<Fix> {
     let is_setup_py = environment.build_system.is_none_or(|system| system == BuildSystem::Setuptools);
     let is_pips = environment.under(Wrapper::WheelBuild) || environment.under(Wrapper::Pip) && is_setup_py;
-    let how = match () {
-        () if environment.invocation.is_some() || environment.tree.is_some() || super::is_packaged(environment) => {
-            return None;
-        }
-        () if is_pips => "with `pip install --upgrade`, or pin the one before",
-        () if environment.under(Wrapper::Cargo) => "with `cargo update -p` and the crate's name",
-        () => return None,
-    };
-    Some(Fix::new(format!(
-        "If this is a published package, its archive lacks the file: take another release {how}. In a git checkout, \
-         run `git submodule update --init --recursive`."
-    )))
+    if is_at_hand(environment) || super::is_packaged(environment) || !is_pips && !environment.under(Wrapper::Cargo) {
+        return None;
+    }
+    let fix = Fix::new(
+        "If this is a published package, its archive lacks the file: take another release, the newest or else the one \
+         before. In a git checkout, run `git submodule update --init --recursive`.",
+    );
+    Some(match environment.project.as_deref().filter(|name| !name.starts_with('-')) {
+        Some(name) if is_pips => fix.by(Wanted::PythonAgain(name.to_owned())),
+        Some(name) => fix.by(Remedy::command(["cargo", "update", "-p", name])),
+        None => fix,
+    })
 }
 
 fn submodules() -> Fix {

@@ -1,10 +1,9 @@
-//! What an error in a project's own words demands. It is read after ranking, so that it never outweighs a known error.
+//! What an error in a project's own words demands.
 
 use buildwhy_model::words::{distinct, shorten};
-use buildwhy_model::{BuildSystem, CauseId, CodeProblem, Confidence, Environment, Event, Finding, Fix, Remedy};
+use buildwhy_model::{BuildSystem, CauseId, Clue, CodeProblem, Environment, Event, Finding, Fix, Remedy};
 
-use crate::Case;
-use crate::rank::{chief_entry, with_quote};
+use crate::rank::with_quote;
 
 const CLASHES: &str = "mutually exclusive|not supported with|not supported when|incompatible|not compatible|\
     not be used with|not be used together|not be combined|conflicts with|not both|at the same time|only one of";
@@ -18,24 +17,19 @@ const FILLER: &str = "was were is are has have been must should need needs to on
     installation module package file code project it this that your the";
 const COMPILERS: &[&str] = &["clang", "clang++", "gcc", "g++", "msvc", "nvcc", "hipcc", "clang-cl"];
 const LONGEST_FEATURE: usize = 60;
+const READ_THE_CHECK: &str = "Read the check that printed it: this is only what its words seem to ask.";
 
-/// Restates a finding that only quotes such an error.
-pub fn restate(case: &Case, finding: &mut Finding) {
-    let is_open = finding.source.is_none() && finding.confidence != Confidence::Proven;
-    let Some(entry) = chief_entry(case, finding).filter(|_| is_open) else { return };
-    let (message, is_in_code) = match &entry.event {
+/// The finding to give in place of one that would only quote the error.
+pub fn read(environment: &Environment, clue: Clue) -> Option<Finding> {
+    let (message, is_in_code) = match clue.event {
         Event::Other { message } | Event::NeedUnmet { message, .. } => (message, false),
         Event::Code(CodeProblem::Other { message, .. }) if message.contains("#error") => (message, true),
-        _ => return,
+        _ => return None,
     };
-    let (environment, said) = (case.environment(), Said { text: message, lower: message.to_ascii_lowercase() });
-    let demand = said.of_options(environment, is_in_code).or_else(|| said.of_build()).or_else(|| said.of_go());
-    let Some(demand) = demand else { return };
-    // The message's own order stays first.
-    let own = finding.fixes.drain(..).take(usize::from(entry.advice.is_some())).filter(|fix| !fix.workaround);
-    let fixes = own.chain(demand.fixes.iter().cloned()).collect();
-    let Finding { evidence, step, errors, explains, .. } = finding.clone();
-    *finding = with_quote(Finding { fixes, evidence, step, errors, explains, ..demand }, &entry.quote);
+    let said = Said { text: message, lower: message.to_ascii_lowercase() };
+    let demand = said.of_options(environment, is_in_code).or_else(|| said.of_needed_option(environment));
+    let demand = demand.or_else(|| said.of_build()).or_else(|| said.of_go())?;
+    Some(with_quote(demand, &clue.entry.quote))
 }
 
 struct Said<'a> {
@@ -83,8 +77,22 @@ impl<'a> Said<'a> {
             }
             _ => return None,
         };
-        let settle = "Read the check that printed it: this is only what its words seem to ask.";
-        Some(Finding::possible(CauseId::InvalidOption, summary, settle).culprits(given).fix(fix))
+        Some(Finding::possible(CauseId::InvalidOption, summary, READ_THE_CHECK).culprits(given).fix(fix))
+    }
+
+    /// "Foo needs the bar option", whose name may be any word.
+    fn of_needed_option(&self, environment: &Environment) -> Option<Finding> {
+        let (_, after) = self.around(NEEDS)?;
+        let mut after = words(after).filter(|word| !is(word, "the"));
+        let name = after.next().filter(|name| !FILLER.split(' ').chain(["a", "an", "one"]).any(|it| is(name, it)))?;
+        after.next().filter(|noun| is(noun, "option"))?;
+        let how = match environment.build_system {
+            Some(BuildSystem::Meson) => format!(" (-D{name}=true, or =enabled for a feature)"),
+            _ => String::new(),
+        };
+        let fix = Fix::new(format!("Turn on {name} too{how}, or go without what needs it."));
+        let summary = format!("What was asked for works only with the option {name}.");
+        Some(Finding::possible(CauseId::InvalidOption, summary, READ_THE_CHECK).culprit(name).fix(fix))
     }
 
     /// "Foo was built without threads", and "Foo must be built with Clang".

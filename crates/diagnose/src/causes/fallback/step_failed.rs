@@ -1,6 +1,7 @@
 use buildwhy_model::words::{listed, shorten};
 use buildwhy_model::{CauseId, Clue, Environment, Event, Finding, Fix, Order, Remedy, Standing, path};
 
+use super::demand;
 use crate::Case;
 use crate::advice::{is_at_hand, is_packaged};
 use crate::causes::Cause;
@@ -37,12 +38,26 @@ fn diagnose(case: &Case) -> Vec<Finding> {
             Some(first) => findings[first].explains.extend(clues.iter().map(|clue| clue.index)),
             None => {
                 firsts.push(clues[0]);
-                findings.push(failed(case.environment(), clues[0]).explaining(clues));
+                let (environment, chief) = (case.environment(), clues[0]);
+                let finding = demand::read(environment, chief).unwrap_or_else(|| failed(environment, chief));
+                findings.push(finding.notes(outlived(case, chief)).explaining(clues));
             }
         }
     }
     findings.truncate(MOST_STEPS);
     findings
+}
+
+/// A part that the program missed earlier is not to blame, but the reader will wonder.
+fn outlived(case: &Case, error: Clue) -> Option<String> {
+    let is_missed = |clue: &Clue| {
+        use Event::*;
+        let kind = matches!(clue.event, SharedLibraryNotFound { .. } | ToolNotFound { .. } | NoGpu { .. });
+        kind && clue.entry.standing == Standing::Warning && clue.entry.line < error.entry.line
+    };
+    let missed = case.all_clues().find(is_missed)?.entry;
+    let quote = shorten(&missed.quote, LONGEST_MESSAGE);
+    Some(format!("It went on after line {}, which matters only if it needs that part here: {quote}", missed.line))
 }
 
 /// The same message from the same Python package, or else for the same file.

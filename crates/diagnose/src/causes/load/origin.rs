@@ -1,8 +1,8 @@
 //! Whose a binary is, as its path tells, and so how to get one that fits.
 
-use buildwhy_model::Fix;
 use buildwhy_model::path::{file_name, parent};
 use buildwhy_model::words::distinct;
+use buildwhy_model::{Fix, Wanted};
 
 /// What only runs other packages' code.
 const RUNNERS: &[&str] = &["pip", "setuptools", "pkg_resources", "_pytest", "pluggy", "build", "pyproject_hooks"];
@@ -93,10 +93,15 @@ impl<'a> Origin<'a> {
 
     /// Makes the binary fit what is installed, which `target` words: "the installed OpenSSL".
     pub fn rebuild(self, target: &str) -> Fix {
-        Fix::new(self.how_to_rebuild(target))
+        self.rebuild_because("", target)
     }
 
-    pub fn how_to_rebuild(self, target: &str) -> String {
+    pub fn rebuild_because(self, reason: &str, target: &str) -> Fix {
+        let fix = Fix::new(format!("{reason} {}", self.how_to_rebuild(target)).trim_start().to_owned());
+        if let Self::Homebrew(name) = self { fix.by(Wanted::Formula(name.to_owned())) } else { fix }
+    }
+
+    fn how_to_rebuild(self, target: &str) -> String {
         let name = self.name();
         match self {
             Self::Python(_) => format!(
@@ -109,7 +114,7 @@ impl<'a> Origin<'a> {
             ),
             Self::Node(_) => format!("Rebuild {name} against {target} with `npm rebuild --build-from-source`."),
             Self::Ruby(_) => format!("Rebuild {name} against {target} with `gem pristine`."),
-            Self::Homebrew(_) => format!("Get {name} for {target} with `brew upgrade` or `brew reinstall`."),
+            Self::Homebrew(_) => format!("Get Homebrew's newest build of {name}, for {target}."),
             Self::File(_) | Self::Unknown => {
                 format!("Rebuild {name} against {target}, or get a release of it that was built for that.")
             }

@@ -230,6 +230,11 @@ impl Installer<'_> {
             return Err(Refusal::Because(format!("The build is for {target}, which no multilib package serves.")));
         }
         let Some(manager) = self.manager() else { return Ok(Answer::Ask(String::new(), Vec::new())) };
+        let whole = match manager {
+            Manager::Apt if self.environment.under(Wrapper::Dpkg) => Some("apt-get build-dep ."),
+            Manager::Dnf if self.environment.under(Wrapper::Rpmbuild) => Some("dnf builddep"),
+            _ => None,
+        };
         let mut order = Order { is_declared: true, ..Order::of(Supplier::System(manager), Vec::new()) };
         for name in names.iter().filter(|name| name.starts_with(|c: char| c.is_ascii_alphanumeric() || c == '/')) {
             match name.split(" | ").find_map(|choice| self.offered_name(choice)) {
@@ -237,7 +242,10 @@ impl Installer<'_> {
                 None => order.sentences.push(format!("No repository that is set up here has {name}.")),
             }
         }
-        if order.names.is_empty() { Err(Refusal::Because(order.sentences.join(" "))) } else { Ok(Answer::Get(order)) }
+        if order.names.is_empty() {
+            return Err(Refusal::Because(order.sentences.join(" ")));
+        }
+        Ok(Answer::Get(order.saying_any(whole.map(|line| format!("`{line}` installs all that the recipe lists.")))))
     }
 
     /// The name as it is, where the records cannot tell.

@@ -20,7 +20,7 @@ use buildwhy_evidence::packages::{Holder, Holders, Holdings, Manager, Named, Pac
 use buildwhy_evidence::packages::{State, System};
 use buildwhy_evidence::python::{Interpreter, ThePython};
 use buildwhy_knowledge::Distro;
-use buildwhy_model::words::distinct;
+use buildwhy_model::words::{distinct, quoted};
 use buildwhy_model::{Environment, Finding, Fix, Remedy, Versioned, Wanted, Wrapper};
 use buildwhy_project::world::World;
 use need::{Need, Part};
@@ -130,6 +130,10 @@ impl<'a> Installer<'a> {
             Remedy::Install { wanted: Wanted::PythonAgain(text) } => self.python_again(text),
             Remedy::Install { wanted: Wanted::PythonRebuilt(text) } => self.python_rebuilt(text),
             Remedy::Install { wanted: Wanted::Packages(names) } => self.named_packages(names),
+            Remedy::Install { wanted: Wanted::Formula(name) } => {
+                let line = (!name.starts_with('-')).then(|| format!("brew reinstall {}", quoted(name)));
+                Ok(Answer::Ask(String::new(), line.into_iter().collect()))
+            }
             Remedy::Install { wanted } => self.obtain(&Need::of(wanted, finding)?),
             Remedy::Version { name, constraint, of: Versioned::Python } => {
                 self.python_package(&format!("{name}{}", pip::specifier(constraint)))

@@ -79,7 +79,14 @@ fn error(heading: &Line, window: &Window) -> Said {
         None if heading.has_any(BUILT_IN) => wrong_arguments(message).into(),
         None => super::read_own_words(&message, window, at.as_ref().and_then(|at| sought_by(&at.file, &message))),
     };
-    Said::Event(Found { at, is_decisive: true, quote: Some(whole.shown.clone()), further_lines, ..found })
+    let related = if heading.has("set to notfound") { unset_variables(own) } else { found.related };
+    Said::Event(Found { at, related, is_decisive: true, quote: Some(whole.shown.clone()), further_lines, ..found })
+}
+
+/// Each has a line of its own, above those of the targets that use it.
+fn unset_variables(body: &[Line]) -> Vec<String> {
+    let names = body.iter().map(|line| line.text.trim_end_matches(" (ADVANCED)"));
+    names.filter(|name| name.contains('_') && !name.contains([' ', '/'])).map(str::to_owned).collect()
 }
 
 fn wrong_arguments(message: Line) -> Event {

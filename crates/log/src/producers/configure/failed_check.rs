@@ -33,6 +33,12 @@ pub fn at_the_end(window: &Window) -> Option<Found> {
     Some(Found { is_decisive: true, ..found })
 }
 
+/// Without pkg-config, a project's own checks miss even what is installed.
+pub fn absent_finder(window: &Window) -> Option<String> {
+    const SIGNS: &[&str] = &["Could NOT find PkgConfig", "Did not find pkg-config", "checking for pkg-config... no"];
+    window.raw_behind().take(400).any(|raw| SIGNS.iter().any(|sign| raw.has(sign))).then(|| "pkg-config".to_owned())
+}
+
 /// Meson turns to a subproject only when the system's copy is absent or too old, and says which just before.
 pub fn meson_dependency(window: &Window) -> Option<Event> {
     let lookups: Vec<Line> = window.behind(8).filter(|line| line.has(" found: no")).collect();

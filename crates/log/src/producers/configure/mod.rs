@@ -77,9 +77,13 @@ fn read_own_words(message: &Line, window: &Window, sought: Option<Event>) -> Fou
     match (stated, checked) {
         // The check gives the name, and the message bears it out.
         (None | Some(Event::NeedUnmet { .. }), Some(checked)) if names(message, &checked.event) => {
-            Found { standing: Standing::Fatal, ..checked }
+            let related = failed_check::absent_finder(window).into_iter().collect();
+            Found { standing: Standing::Fatal, related, ..checked }
         }
         (Some(Event::NeedUnmet { name: None, .. }) | None, Some(checked)) => checked,
+        (Some(stated @ (Event::PackageNotFound { .. } | Event::NeedUnmet { .. })), _) => {
+            Found { related: failed_check::absent_finder(window).into_iter().collect(), ..stated.into() }
+        }
         (Some(stated), _) => stated.into(),
         (None, None) => match sentence::topics::read(message) {
             Some(event) => Found { standing: Standing::Doubtful, ..event.into() },

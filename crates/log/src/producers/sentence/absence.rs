@@ -79,6 +79,10 @@ fn only_name(phrase: &str) -> Option<&str> {
 }
 
 pub fn is_known(name: &str) -> bool {
+    // M and Z are sizes far more often than libm and libz.
+    if name.len() == 1 && !matches!(name, "C" | "R") {
+        return false;
+    }
     is_program(&name.to_ascii_lowercase())
         || library_for_package(name).is_some()
         || name.starts_with("lib") && library_for_link_name(name).is_some()
@@ -86,7 +90,8 @@ pub fn is_known(name: &str) -> bool {
 }
 
 fn absent(phrase: &str, message: &Line) -> Option<Event> {
-    if says(phrase, OTHER_THINGS) {
+    let is_option = words_of(phrase).next_back().is_some_and(|noun| says(noun, "option options"));
+    if is_option || says(phrase, OTHER_THINGS) {
         return None;
     }
     let is_about_a_gpu = says(phrase, "gpu gpus") || says(phrase, "device devices") && says(phrase, "cuda hip rocm");

@@ -5,6 +5,8 @@ mod absence;
 pub mod topics;
 mod version;
 
+pub use version::is_versioned;
+
 use super::configure::options;
 use crate::line::Line;
 use crate::pattern::Subject;
@@ -92,6 +94,8 @@ fn platform(message: &Line) -> Option<Event> {
         "hip",
         "opencl",
         "model",
+        "forcausallm",
+        "forconditionalgeneration",
         "instruction",
         "feature",
         "sse",

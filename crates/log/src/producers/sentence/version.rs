@@ -103,6 +103,11 @@ fn subject<'a>(words: &[&'a str], at: usize) -> Option<&'a str> {
     before().find(|word| !is_link(word)).filter(|word| is_telling(word)).or_else(|| before().find(is_named))
 }
 
+/// Whether it is known to have releases.
+pub fn is_versioned(name: &str) -> bool {
+    is_known(name) || is_toolchain(name)
+}
+
 fn is_toolchain(word: &str) -> bool {
     TOOLCHAINS.iter().any(|known| known.eq_ignore_ascii_case(word))
 }
@@ -114,7 +119,7 @@ fn numbered(message: &Line) -> Option<Event> {
     let &(first, text, first_part) = numbers.first()?;
     let subject = subject(&words, first)?;
     // A plain number after an unknown word is more often a count.
-    let is_release = is_known(subject) || is_toolchain(subject) || message.has("version");
+    let is_release = is_versioned(subject) || message.has("version");
     if !(is_release || text.contains('.') && (first_part != Part::Wanted || message.has("require"))) {
         return None;
     }

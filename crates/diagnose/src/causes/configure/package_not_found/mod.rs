@@ -13,6 +13,7 @@ use crate::advice::undecided;
 use crate::causes::Cause;
 use crate::causes::clues::{Reach, around, gathered, grouped, is_vague};
 use crate::causes::device::claims_compiler;
+use crate::causes::fallback::demand;
 use crate::toolkit::{in_wheels, is_off_path, vendor_of};
 
 pub const CAUSE: Cause = Cause {
@@ -23,6 +24,7 @@ pub const CAUSE: Cause = Cause {
 };
 
 const LONGEST_MESSAGE: usize = 260;
+const MOST_OTHERS: usize = 6;
 
 fn diagnose(case: &Case) -> Vec<Finding> {
     // One dependency is often sought twice, through pkg-config and then by a script or Find module.
@@ -40,12 +42,42 @@ fn diagnose(case: &Case) -> Vec<Finding> {
             Event::NeedUnmet { name: Some(name), .. } if library_of_script(name).is_some() => {
                 not_found(case.environment(), name, Finder::Script)
             }
-            Event::NeedUnmet { message, name } => unknown_need(message, name.as_deref()),
+            Event::NeedUnmet { message, name } => {
+                demand::read(case.environment(), clues[0]).unwrap_or_else(|| unknown_need(message, name.as_deref()))
+            }
             _ => return None,
         };
+        let finding = with_others(finding, case.environment(), &clues[0].entry.related);
         Some(finding.causing(around(case, &clues, Reach::SOON_AFTER, is_vague)).explaining(clues))
     });
     findings.chain(build_dependencies(case)).chain(not_in_repositories(case)).collect()
+}
+
+/// Adds what else the same check lacked: further variables of CMake's list, or pkg-config itself.
+fn with_others(mut finding: Finding, environment: &Environment, related: &[String]) -> Finding {
+    let is_on_windows = environment.platform == Some(Platform::Windows);
+    let is_other = |name: &&String| !finding.culprits.contains(*name) && !(is_on_windows && *name == "pkg-config");
+    let others: Vec<&String> = related.iter().filter(is_other).collect();
+    if others.is_empty() {
+        return finding;
+    }
+    finding.notes.push(format!("The build did not find {} either.", listed(&others)));
+    let mut at = finding.fixes.iter().position(|fix| matches!(fix.remedy, Remedy::Install { .. }));
+    for name in others.iter().take(MOST_OTHERS) {
+        let Some(fix) = install(name, Finder::CMakeVariable, library(name, Finder::CMakeVariable)) else { continue };
+        match at.map(|at| &mut finding.fixes[at]) {
+            Some(first) if first.remedies().any(|remedy| *remedy == fix.remedy) => {}
+            Some(first) => {
+                first.summary = format!("{} {}", first.summary, fix.summary);
+                first.also.push(fix.remedy);
+            }
+            None => {
+                finding.fixes.insert(0, fix);
+                at = Some(0);
+            }
+        }
+    }
+    finding.culprits(others)
 }
 
 pub(super) fn prove(case: &Case) -> Vec<Finding> {
@@ -294,11 +326,9 @@ fn build_dependencies(case: &Case) -> Option<Finding> {
         "The package's build dependencies are not all installed, in the versions that it \
         asks for: {all}."
     );
-    let whole = "Have the package manager install all that the recipe lists (`apt-get build-dep .`, `dnf builddep`).";
     let finding = Finding::likely(CauseId::PackageNotFound, summary)
         .culprits(&names)
-        .fix(Fix::new(format!("Install {all}.")).by(Wanted::Packages(names.clone())))
-        .fix(Fix::new(whole));
+        .fix(Fix::new(format!("Install {all}.")).by(Wanted::Packages(names.clone())));
     Some(finding.causing(around(case, &clues, Reach::ADJACENT, is_vague)).explaining(clues))
 }
 

@@ -228,8 +228,8 @@ fn library_fixes(lack: &Lack, library: Option<&Library>) -> Vec<Fix> {
     let wanted = lack.names.iter().take(MOST_INSTALLS).map(|name| install(lack, name));
     let get =
         wanted.fold(Fix::new(format!("Install the package that holds {first} under exactly that name.")), Fix::by);
-    let how = lack.origin.how_to_rebuild(&format!("the {project} that is installed"));
-    let (rebuild, why) = (Fix::new(&how), |reason: String| Fix::new(format!("{reason} {how}")));
+    let target = format!("the {project} that is installed");
+    let (rebuild, why) = (lack.origin.rebuild(&target), |reason: String| lack.origin.rebuild_because(&reason, &target));
     let moved_on = why(format!("If {project} is installed, an upgrade has changed its number."));
     let search = (!lack.was_searched).then(|| search_its_folder(lack));
     let fixes = match library.and_then(|library| age(first, library)) {

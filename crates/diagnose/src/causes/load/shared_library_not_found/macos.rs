@@ -16,9 +16,8 @@ pub(super) fn fixes(environment: &Environment, library: &str, origin: Origin) ->
         ))];
     }
     if library.contains("/R.framework/Versions/") && name.starts_with("libR") {
-        let rebuild = origin.how_to_rebuild("the installed R");
         let stale = "It was built for another release of R. In a source folder, first delete src/*.o and src/*.so.";
-        return vec![Fix::new(format!("{stale} {rebuild}"))];
+        return vec![origin.rebuild_because(stale, "the installed R")];
     }
     let known = library_for_link_name(link_name(name));
     let wanted =
@@ -35,9 +34,12 @@ pub(super) fn fixes(environment: &Environment, library: &str, origin: Origin) ->
     });
     let install = install.by_any(wanted.filter(|_| !is_numbered));
     if !library.starts_with('@') {
-        let rebuild = origin.how_to_rebuild(&format!("the installed {project}"));
-        let upgraded = format!("If {project} is installed, an upgrade has replaced {name}. {rebuild}");
-        return if is_numbered { vec![Fix::new(upgraded), install] } else { vec![install, Fix::new(rebuild)] };
+        let target = format!("the installed {project}");
+        let upgraded = format!("If {project} is installed, an upgrade has replaced {name}.");
+        return match is_numbered {
+            true => vec![origin.rebuild_because(&upgraded, &target), install],
+            false => vec![install, origin.rebuild(&target)],
+        };
     }
     let setting = match environment.build_system {
         Some(BuildSystem::CMake) => "CMAKE_INSTALL_RPATH (CMAKE_BUILD_RPATH before installing)",

@@ -254,11 +254,11 @@ impl<'a> Gap<'a> {
     }
 
     fn unknown(&self) -> Reading {
-        let rebuild = self.origin.how_to_rebuild("the libraries that are loaded");
-        let stale = Fix::new(format!(
+        let stale = self.origin.rebuild_because(
             "If a library that it uses was updated, or has a second copy, the two no longer fit; `buildwhy inspect` on \
-             it shows which are loaded. {rebuild}"
-        ));
+             it shows which are loaded.",
+            "the libraries that are loaded",
+        );
         let link = Fix::new(format!(
             "Link {} with whatever defines {}; -Wl,--no-undefined makes such a gap fail at link time.",
             self.user(),
