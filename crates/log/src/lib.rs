@@ -18,6 +18,7 @@ mod progress;
 mod reader;
 mod scanner;
 mod standing;
+mod start_up;
 mod steps;
 mod utf16;
 mod window;

@@ -110,7 +110,7 @@ impl Reader {
             self.steps.command_failed(end);
         }
         let lines = end.number - 1;
-        standing::weigh(&mut self.steps, lines);
+        standing::weigh(&mut self.steps, end);
         let log = self.steps.into_log(self.environment, lines);
         Log { unread_lines: self.flood.unread, ..self.known.finish(log) }
     }

@@ -1,7 +1,8 @@
 //! Decides which errors stopped the build and which it survived.
 
 use crate::steps::{Group, Stage, Steps};
-use crate::{CompilerProblem, Entry, Event, Standing, path};
+use crate::window::Window;
+use crate::{CompilerProblem, Entry, Event, Standing, path, start_up};
 
 /// A build that prints this many more lines after an error has gone on.
 const WENT_ON: u64 = 150;
@@ -9,7 +10,7 @@ const WENT_ON: u64 = 150;
 const NEAR: u64 = 60;
 const RIGHT_AFTER: u64 = 5;
 
-pub fn weigh(steps: &mut Steps, lines: u64) {
+pub fn weigh(steps: &mut Steps, end: &Window) {
     let failed_compiler_tests: Vec<u64> = (steps.groups.iter().flat_map(|group| &group.entries))
         .filter(|entry| matches!(entry.event, Event::CompilerUnusable { problem: CompilerProblem::FailsTest, .. }))
         .map(|entry| entry.line)
@@ -19,7 +20,8 @@ pub fn weigh(steps: &mut Steps, lines: u64) {
         group.is_probe &= !group.is_compiler_test && !failed_compiler_tests.iter().any(is_near);
     }
     blame_last_probe(steps);
-    excuse_start_up(steps);
+    start_up::excuse(steps, end);
+    let lines = end.number - 1;
     let course = Course::of(steps, lines);
     let ceilings: Vec<Standing> = steps.groups.iter().map(|group| course.ceiling(group)).collect();
     for (group, ceiling) in steps.groups.iter_mut().zip(ceilings) {
@@ -50,26 +52,6 @@ fn blame_last_probe(steps: &mut Steps) {
     };
     if steps.groups.get(at + 1).is_some_and(|next| next.step.failed && next.entries.iter().any(gives_up)) {
         (steps.groups[at].is_probe, steps.groups[at].is_blamed) = (false, true);
-    }
-}
-
-/// Programs for GPUs try many optional parts as they start, and say which they miss. One that goes on to fail in a
-/// kernel was not stopped by those.
-fn excuse_start_up(steps: &mut Steps) {
-    let is_in_kernel = |entry: &&Entry| {
-        let kind = matches!(entry.event, Event::GpuOutOfMemory | Event::GpuCodeMissing { .. } | Event::GpuFault { .. });
-        kind && entry.standing == Standing::Fatal
-    };
-    let entries = steps.groups.iter().flat_map(|group| &group.entries);
-    let Some(kernel) = entries.filter(is_in_kernel).map(|entry| entry.line).min() else { return };
-    let is_missed_part = |event: &Event| {
-        use Event::*;
-        matches!(event, SharedLibraryNotFound { .. } | LibraryNotFound { .. } | UndefinedSymbol { .. })
-            || matches!(event, ToolNotFound { .. } | SymbolNotFoundAtLoad { .. })
-    };
-    let entries = steps.groups.iter_mut().filter(|group| group.step.target.is_none()).flat_map(|it| &mut it.entries);
-    for entry in entries.filter(|entry| entry.line < kernel && is_missed_part(&entry.event)) {
-        entry.standing = entry.standing.min(Standing::Doubtful);
     }
 }
 
