@@ -42,7 +42,7 @@ pub struct OutputArgs {
     pub verbose: bool,
 }
 
-/// For the commands that print no findings.
+// For the commands that print no findings.
 #[derive(clap::Args)]
 pub struct PlainOutputArgs {
     /// Write the report to this file

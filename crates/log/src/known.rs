@@ -4,11 +4,13 @@ use buildwhy_rules::{Hit, Matcher, Rules};
 
 use crate::line::Line;
 use crate::producers::{Found, Said};
-use crate::window::Window;
+use crate::window::{Raw, Window};
 use crate::{Event, Log, Standing};
 
 /// The most lines of one message that are joined.
 const LONGEST_BLOCK: usize = 60;
+/// A longer progress line shows a whole command.
+const LONGEST_DESCRIPTION: usize = 200;
 
 pub struct Known(Matcher<Place>);
 
@@ -36,8 +38,14 @@ impl Known {
             _ => (0, None),
         };
         let surroundings = |lines| {
-            let near = window.behind(lines).chain(window.ahead(lines));
-            near.map(|line| line.text.clone()).collect()
+            let mut follows_command = false;
+            // One of Ninja's commands tells as much as a run of them.
+            let is_new = |raw: &Raw| {
+                let is_command = raw.is_progress() && raw.bytes.len() > LONGEST_DESCRIPTION;
+                !(std::mem::replace(&mut follows_command, is_command) && is_command)
+            };
+            let near = window.raw_behind().take(lines).chain(window.raw_ahead().take(lines));
+            near.filter(is_new).map(|raw| raw.line().text.clone()).collect()
         };
         let whole = match (further_lines, quote) {
             (0, Some(quote)) => Some(Line::of_text(quote.to_owned(), line.number)),

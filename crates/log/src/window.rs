@@ -55,6 +55,12 @@ impl Raw<'_> {
         self.recent.line(self.bytes, self.number)
     }
 
+    /// Whether it starts as `[3/57]` or `[ 40%]` does.
+    pub fn is_progress(self) -> bool {
+        matches!(self.bytes, [b'[', b' ' | b'0'..=b'9', ..])
+            && self.bytes.iter().take(12).any(|byte| matches!(byte, b'/' | b'%'))
+    }
+
     pub fn has(self, text: &str) -> bool {
         text.is_empty() || occurrences(self.bytes, text).next().is_some()
     }

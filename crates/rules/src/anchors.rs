@@ -127,12 +127,18 @@ impl<const WIDTH: usize, const STRIDE: usize> Anchors<WIDTH, STRIDE> {
         Self { filter: filter.into(), ..Self::stored(&[], &self.starts, &self.keys, &self.parts, &self.targets) }
     }
 
+    /// The window at the start of `text`, in lower case.
+    #[inline]
+    fn folded(text: &[u8]) -> u64 {
+        let mut bytes = [0; 8];
+        bytes[..WIDTH].copy_from_slice(&text[..WIDTH]);
+        u64::from_le_bytes(bytes) | LOWER_CASE
+    }
+
     /// A window's word in a filter of this many, and its two bits there.
     #[inline]
     fn place(window: &[u8], words: usize) -> (usize, [u32; 2]) {
-        let mut bytes = [0; 8];
-        bytes[..WIDTH].copy_from_slice(&window[..WIDTH]);
-        let hash = (u64::from_le_bytes(bytes) | LOWER_CASE).wrapping_mul(0x9E37_79B9_7F4A_7C15);
+        let hash = Self::folded(window).wrapping_mul(0x9E37_79B9_7F4A_7C15);
         ((hash >> 36) as usize & (words - 1), [(hash >> 58) as u32, (hash >> 52) as u32 % 64])
     }
 
@@ -183,9 +189,9 @@ impl<const WIDTH: usize, const STRIDE: usize> Anchors<WIDTH, STRIDE> {
             let start = window.checked_sub(key as usize % STRIDE).filter(|start| range.contains(start))?;
             let part = &self.parts[anchor * Self::LENGTH..][..Self::LENGTH];
             let found = text.get(start..start + Self::LENGTH)?;
-            // The window is known to fit, so a difference is likeliest at the ends.
-            let is_there = [0, Self::LENGTH - 1].into_iter().all(|end| found[end] | 0x20 == part[end] | 0x20)
-                && found.eq_ignore_ascii_case(part);
+            // Its first and last windows cover it. A few signs pass for others here, and then fail the rule's phrase.
+            let is_there =
+                [0, STRIDE - 1].into_iter().all(|at| Self::folded(&found[at..]) == Self::folded(&part[at..]));
             (is_there && wanted(Target(self.targets[anchor]))).then_some(start)
         })
     }

@@ -72,8 +72,7 @@ pub fn from_lines<'a>(
     let (mut follows_progress, first_new) = (false, *done);
     for raw in lines.filter(|raw| raw.number >= first_new) {
         *done = raw.number.max(*done);
-        let is_progress = matches!(raw.bytes, [b'[', b' ' | b'0'..=b'9', ..])
-            && raw.bytes.iter().take(12).any(|byte| matches!(byte, b'/' | b'%'));
+        let is_progress = raw.is_progress();
         let is_repeat = std::mem::replace(&mut follows_progress, is_progress) && is_progress;
         if !is_repeat && !raw.bytes.is_empty() {
             from_line(&raw.line(), window, environment);

@@ -17,7 +17,9 @@ pub fn decode(raw: &[u8]) -> Cow<'_, str> {
 
 /// Drops colour codes (also those that lost their escape byte), control characters and HTML.
 pub fn without_markup(text: &str) -> Cow<'_, str> {
-    if split_before(text, may_open_markup).1.is_empty() {
+    // Most lines with a mark have only the bracket of their count.
+    let after_count = if remnant_length(text).is_none() { text.strip_prefix('[').unwrap_or(text) } else { text };
+    if split_before(after_count, may_open_markup).1.is_empty() {
         return Cow::Borrowed(text);
     }
     let unescaped: Option<String> = text.contains('\x1b').then(|| anstream::adapter::strip_str(text).collect());
