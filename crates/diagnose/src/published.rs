@@ -43,8 +43,8 @@ fn another_release(environment: &Environment, file: &str) -> Option<String> {
     Some(if let Some((_, rest)) = file.split_once(".cargo/registry/src/") {
         let release = rest.split('/').nth(1)?;
         format!(
-            "{release} is a published crate: take a release of it that builds here, with `cargo update`. With `cargo \
-             install`, take the newest release, and try with and without --locked."
+            "{release} is a published crate. With `cargo install`, pass --locked (if you did, leave it out), or take \
+             a newer release. In a project, move to a release of it that builds here, with `cargo update`."
         )
     } else if environment.under(Wrapper::WheelBuild) {
         format!(

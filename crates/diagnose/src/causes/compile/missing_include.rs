@@ -1,5 +1,5 @@
 use buildwhy_model::words::{distinct, listed};
-use buildwhy_model::{CauseId, Clue, CodeProblem, Finding, Fix, Remedy, path};
+use buildwhy_model::{CauseId, Clue, CodeProblem, Finding, Fix, Platform, Remedy, path};
 
 use super::language_standard::{Selector, old_c};
 use super::reading::shapes::is_posix;
@@ -47,6 +47,11 @@ fn of_standard(case: &Case, header: &str, leads: &[Lead]) -> Finding {
     }
     if header == "cstdint" {
         finding = finding.transition("<cstdint>");
+    }
+    if lead.compile.command.is_none() && case.environment().platform == Some(Platform::Windows) {
+        return finding.fix(Fix::workaround(format!(
+            "Give every file the header: /FI{header} for MSVC, `-include {header}` for GCC and Clang."
+        )));
     }
     // MSVC has /FI for this.
     let is_msvc = lead.compile.command.as_ref().is_some_and(|command| command.program().eq_ignore_ascii_case("cl.exe"));

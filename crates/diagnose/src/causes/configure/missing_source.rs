@@ -174,6 +174,10 @@ fn fixes_for_file(case: &Case, file: &str, named_in: Option<&str>) -> Vec<Fix> {
             vec![generate.by(autoreconf(case)), right_folder()]
         }
         () if BUILD_FILES.contains(&file) => vec![right_folder()],
+        // A folder with a src of its own is mostly another project.
+        () if path::is_source(file) && !path::is_absolute(file) && file.contains("/src/") && !file.starts_with('.') => {
+            vec![submodules(), correct, afresh()]
+        }
         () if path::is_source(file) && file.contains('/') => vec![correct, submodules(), afresh()],
         () => vec![correct, afresh()],
     };

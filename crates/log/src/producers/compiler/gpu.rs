@@ -57,7 +57,7 @@ wordings!(pub static WORDINGS: Event = |m| {
         | "cannot find rocm installation" => part(ToolkitPart::Root, Vendor::Amd),
     "cannot find libdevice" | "can't find libdevice" | "libdevice not found" | "path to libdevice library not specified"
         => part(ToolkitPart::DeviceLibraries, Vendor::Nvidia),
-    "cannot find cuda installation" | "cuda_home environment variable is not set" | "couldn't find cuda library root"
+    "cannot find cuda installation" | "cuda_home environment variable is not set"
         | "cuda_home is not set" | "failed to extract nvcc implicit link line"
         => part(ToolkitPart::Root, Vendor::Nvidia),
 

@@ -111,7 +111,7 @@ wordings!(pub static WORDINGS: Event = |m| {
     "called with non-existent target {}" | "error{..}target {} not found"
         => m.line
             .words()
-            .find(|word| word.contains("::"))
+            .rfind(|word| word.contains("::"))
             .map(|name| Event::PackageNotFound { name: name.to_owned(), finder: Finder::CMakeTarget }),
     "by not providing 'find{}.cmake'{..}cmake did not"
         => first_release_finding(m.get(0)).map(|release| rejected("CMake", None, at_least(release))),

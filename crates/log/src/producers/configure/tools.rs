@@ -9,8 +9,11 @@ wordings!(pub static WORDINGS: Event = |m| {
         | "{..}^m: bad interpreter" | "\\r': no such file" | "^: invalid option"
         | "syntax error near unexpected token '$'{..}\\r"
         => Event::CommandGarbled { sign: Garbling::LineEndings, word: None },
+    // A setup script may try `python -m pip` to get a module, and then stops at the module.
     "no module named {}"
-        => m.line.has_any(&["error:", "exception:", "python"]).then(|| tool(m.get(0), ToolKind::PythonModule)),
+        => (m.line.has_any(&["error:", "exception:"])
+            || m.line.has("python") && !m.window.ahead(30).any(|line| line.has("error: no module named")))
+        .then(|| tool(m.get(0), ToolKind::PythonModule)),
     "distributionnotfound: the {} dist" | "packagenotfounderror: no package metadata was found for {}"
         | "backendunavailable: cannot import {}"
         => tool(m.get(0).split(['<', '>', '=', '~', '!', '[']).next()?, ToolKind::PythonModule),

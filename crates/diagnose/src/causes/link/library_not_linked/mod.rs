@@ -116,9 +116,13 @@ impl Absent {
 impl Facts {
     fn finding(&self, confidence: Confidence, environment: &Environment) -> Finding {
         let mut fixes = self.fixes(environment);
-        fixes.extend(self.static_build(environment));
-        fixes.extend(self.without_openmp(environment));
         self.allow_for_doubt(&mut fixes, environment);
+        if let Some(fix) = self.static_build(environment) {
+            // Where MinGW's link line does not show, the library is mostly on it, as an archive.
+            let comes_first = !self.is_msvc && matches!(self.doubt, Doubt::OtherRelease(_));
+            fixes.insert(if comes_first { 0 } else { fixes.len() }, fix);
+        }
+        fixes.extend(self.without_openmp(environment));
         Finding::new(CauseId::LibraryNotLinked, confidence, self.summary()).fixes(fixes)
     }
 
