@@ -30,6 +30,10 @@ def command_line(n: int) -> str:
             f"-Wextra -Werror=format --offload-arch=gfx1100 -MD -MT part{n}.o -o part{n}.o -c ../../lib/part{n}.cpp\n")
 
 
+def ninja_line(n: int) -> str:
+    return f"[{n}/{2 * 10**7}] {command_line(n).partition(' && ')[2]}"
+
+
 def warning(n: int) -> str:
     return (f"../../lib/part{n}.cpp:{n % 900}:18: warning: comparison of integer expressions of different signedness [-Wsign-compare]\n"
             f"  {n % 900} |   for (int i = 0; i < error_count; i++)\n      |                   ~~^~~~~~~~~~~~~\n")
@@ -68,7 +72,8 @@ def explain(log: str) -> Command:
 
 
 def logs(folder: Path) -> Iterator[Result]:
-    kinds = (("commands", command_line, 1.5), ("warnings", warning, 2), ("distinct link errors", link_error, 2.5))
+    kinds = (("Ninja's commands", ninja_line, 1.5), ("Make's commands", command_line, 1.5), ("warnings", warning, 2),
+             ("distinct link errors", link_error, 2.5))
     for name, line, bar in kinds:
         log = write_log(folder / "big.log", line, 100 * MEGABYTE)
         yield f"100 MB of {name}", ratio(explain(log), [*GREP, log]), "times ripgrep", bar

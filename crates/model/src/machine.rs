@@ -81,6 +81,12 @@ pub struct DisplayAdapter {
     pub driver_version: String,
 }
 
+/// Sorts a folder for [`Machine::list`]. A system's libraries are thousands, and this crate is optimised.
+pub fn by_name(mut entries: Vec<(String, FileKind)>) -> Vec<(String, FileKind)> {
+    entries.sort_unstable_by(|one, other| one.0.cmp(&other.0));
+    entries
+}
+
 pub trait Machine: Sync {
     /// Regular files only: a FIFO or device is unknown.
     fn read(&self, path: &Path) -> Answer<Bytes>;

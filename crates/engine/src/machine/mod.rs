@@ -14,7 +14,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::UNIX_EPOCH;
 
-use buildwhy_model::machine::{Answer, Bytes, FileKind, Machine, Metadata, Probe, ProbeResult};
+use buildwhy_model::machine::{Answer, Bytes, FileKind, Machine, Metadata, Probe, ProbeResult, by_name};
 
 /// Larger files are mapped, so that only the pages which a parser touches are read.
 const MAP_FROM: u64 = 128 * 1024;
@@ -78,9 +78,7 @@ impl Machine for Live {
         answer(fs::read_dir(path).map(|entries| {
             let named =
                 |entry: fs::DirEntry| Some((entry.file_name().into_string().ok()?, kind_of(entry.file_type().ok()?)));
-            let mut names: Vec<_> = entries.flatten().filter_map(named).collect();
-            names.sort_unstable_by(|a, b| a.0.cmp(&b.0));
-            names
+            by_name(entries.flatten().filter_map(named).collect())
         }))
     }
 

@@ -4,29 +4,20 @@ use std::cell::RefCell;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use buildwhy_formats::binary::{self, Architecture, Archive, Member, Object, Script};
+use buildwhy_formats::binary::{self, Architecture, Archive, Member, Members, Object, Script};
+pub use buildwhy_formats::binary::{Key, Slot};
 use buildwhy_model::machine::{Bytes, Machine};
 use buildwhy_project::tree::resolve;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::folders::parent;
 
-/// A symbol's name as a hash, so that an index of a million names takes little memory.
-pub type Key = u64;
-
 pub fn key(name: impl AsRef<[u8]>) -> Key {
-    binary::hash_name(name.as_ref())
-}
-
-/// Where an archive holds a member.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Slot {
-    Offset(u64),
-    Nth(usize),
+    binary::key_of(name.as_ref())
 }
 
 pub struct Index {
-    pub members: FxHashMap<Key, Slot>,
+    pub members: Members,
     /// The archive holds none; this one was made from its members.
     pub is_rebuilt: bool,
 }
@@ -41,7 +32,8 @@ pub enum Contents {
 
 pub struct Files<'a> {
     pub machine: &'a dyn Machine,
-    read: RefCell<FxHashMap<PathBuf, Option<Contents>>>,
+    /// By the hash of the path, which is far quicker to look up than its components.
+    read: RefCell<FxHashMap<Key, Option<Contents>>>,
     exports: RefCell<FxHashMap<PathBuf, FxHashSet<Key>>>,
     /// Only one archive stays mapped, or a long link line would hold all of them in memory.
     open: RefCell<Option<(PathBuf, Bytes)>>,
@@ -62,14 +54,15 @@ impl<'a> Files<'a> {
 
     /// `None` when there is no such file.
     pub fn contents(&self, path: &Path) -> Option<Contents> {
-        if let Some(known) = self.read.borrow().get(path) {
+        let file = key(path.as_os_str().as_encoded_bytes());
+        if let Some(known) = self.read.borrow().get(&file) {
             return known.clone();
         }
         let contents = match self.bytes(path) {
             Some(bytes) => Some(self.parse(path, &bytes).unwrap_or(Contents::Unreadable)),
             None => (!self.machine.metadata(path).is_absent()).then_some(Contents::Unreadable),
         };
-        self.read.borrow_mut().insert(path.to_owned(), contents.clone());
+        self.read.borrow_mut().insert(file, contents.clone());
         contents
     }
 
@@ -83,7 +76,7 @@ impl<'a> Files<'a> {
     /// Whether an archive or shared library has a definition for an unversioned reference.
     pub fn offers(&self, library: &Path, name: &str) -> bool {
         match self.contents(library) {
-            Some(Contents::Archive(index)) => index.members.contains_key(&key(name)),
+            Some(Contents::Archive(index)) => index.members.defining(key(name)).is_some(),
             Some(Contents::Object(object)) if object.shared.is_some() => {
                 let exported = || {
                     object
@@ -143,16 +136,13 @@ impl<'a> Files<'a> {
     }
 
     fn index(&self, path: &Path, archive: &Archive) -> Index {
-        let mut members = FxHashMap::default();
-        for (name, offset) in archive.index().into_iter().flatten() {
-            members.entry(key(name)).or_insert(Slot::Offset(offset));
-        }
+        let mut members = Members::listed_in(archive);
         // `ar` without the LTO plugin indexes only this marker.
-        let is_rebuilt = members.is_empty() || members.contains_key(&key("__gnu_lto_slim"));
+        let is_rebuilt = members.any().is_none() || members.defining(key("__gnu_lto_slim")).is_some();
         if is_rebuilt {
-            members.clear();
+            members = Members::default();
             self.each_member(path, |slot, _, bytes| {
-                binary::each_export(bytes, |name| _ = members.entry(key(name)).or_insert(slot));
+                binary::each_export(bytes, |name| members.add(name, slot));
             });
         }
         Index { members, is_rebuilt }

@@ -202,7 +202,7 @@ impl<'a> Resolution<'a> {
         let OpenArchive { input, index, mut asked } = self.archives[position].clone();
         while let Some(&(key, _)) = self.wanted.get(asked) {
             asked += 1;
-            let Some(&slot) = index.members.get(&key).filter(|_| !self.is_met(key)) else { continue };
+            let Some(slot) = index.members.defining(key).filter(|_| !self.is_met(key)) else { continue };
             let path = self.inputs.files[input].path.clone();
             if self.extracted.insert((path.clone(), slot)) {
                 let member = self.files.member(&path, slot, |name, bytes| (name.to_owned(), Object::parse(bytes)));

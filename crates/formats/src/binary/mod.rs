@@ -5,11 +5,13 @@ mod bitcode;
 mod coff;
 mod elf;
 mod exports;
+mod members;
 mod pic;
 mod script;
 
 pub use archive::{Archive, Member};
 pub use exports::{Wanted, each_export};
+pub use members::{Key, Members, Slot, key_of};
 pub use pic::{Obstacle, Reach, pic_obstacles};
 pub use script::{Script, ScriptInput};
 
@@ -21,11 +23,6 @@ pub enum Kind {
     Archive,
     /// Perhaps a linker script.
     Other,
-}
-
-/// For indexes of symbols. A large link asks millions of times, so it stands in this fully optimised crate.
-pub fn hash_name(name: &[u8]) -> u64 {
-    std::hash::BuildHasher::hash_one(&rustc_hash::FxBuildHasher, name)
 }
 
 pub fn kind(bytes: &[u8]) -> Kind {

@@ -86,7 +86,7 @@ impl Inquiry<'_> {
                 .contents(path)
                 .filter(|contents| matches!(contents, Contents::Archive(index) if index.is_rebuilt))
             {
-                let slot = *index.members.values().next()?;
+                let slot = index.members.any()?;
                 let is_lto = model
                     .files
                     .member(path, slot, |_, bytes| buildwhy_formats::binary::Object::parse(bytes)?.lto)?

@@ -138,7 +138,7 @@ impl Inquiry<'_> {
             let twin = &twins[&group[0].missing.name].1;
             let member = match this.model.files.contents(file)? {
                 Contents::Archive(index) => {
-                    this.model.files.member(file, *index.members.get(&key(&twin.symbol))?, |name, _| name.to_owned())
+                    this.model.files.member(file, index.members.defining(key(&twin.symbol))?, |name, _| name.to_owned())
                 }
                 _ => None,
             };
