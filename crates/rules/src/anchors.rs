@@ -149,7 +149,8 @@ impl<const WIDTH: usize, const STRIDE: usize> Anchors<WIDTH, STRIDE> {
         assert!(words.is_power_of_two());
         let passes = |window: &[u8]| {
             let (word, [first, second]) = Self::place(window, words);
-            filter[word] >> first & 1 == 1 && filter[word] >> second & 1 == 1
+            // One test for both bits: the first alone is set too often for a branch on it to be predicted.
+            !filter[word] & (1 << first | 1 << second) == 0
         };
         let mut rest = text;
         while let Some(block) = rest.first_chunk::<{ BLOCK * 8 }>() {
