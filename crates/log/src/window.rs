@@ -17,9 +17,12 @@ pub const REACH: usize = MAX_LINE + SIGHT;
 /// How many lines stay cleaned.
 const RECENT: usize = 32;
 
-/// The lines that were cleaned last, with where each lies in the buffer. It holds only while the buffer stays put.
+/// The lines that were cleaned last. It holds only while the buffer stays put.
 #[derive(Default)]
-pub struct Recent(RefCell<[Option<(Range<usize>, Line)>; RECENT]>);
+pub struct Recent(RefCell<[Option<Cleaned>; RECENT]>);
+
+/// A line, and the addresses of its bytes.
+type Cleaned = (Range<usize>, Line);
 
 impl Recent {
     fn line(&self, bytes: &[u8], number: u64) -> Line {

@@ -56,7 +56,7 @@ fn diagnose(case: &Case) -> Vec<Finding> {
 /// Adds what else the same check lacked: further variables of CMake's list, or pkg-config itself.
 fn with_others(mut finding: Finding, environment: &Environment, related: &[String]) -> Finding {
     let is_on_windows = environment.platform == Some(Platform::Windows);
-    let is_other = |name: &&String| !finding.culprits.contains(*name) && !(is_on_windows && *name == "pkg-config");
+    let is_other = |name: &&String| !(finding.culprits.contains(*name) || is_on_windows && *name == "pkg-config");
     let others: Vec<&String> = related.iter().filter(is_other).collect();
     if others.is_empty() {
         return finding;
