@@ -7,7 +7,8 @@ fn main() {
         && has("CARGO_CFG_TARGET_ENV", "gnu")
         && !has("CARGO_CFG_TARGET_FEATURE", "crt-static");
     println!("cargo::rerun-if-changed=build.rs");
-    if is_dynamic_glibc && has("PROFILE", "release") {
+    // Cargo gives `dist` the name of the profile that it inherits.
+    if is_dynamic_glibc && (has("PROFILE", "release") || has("OPT_LEVEL", "3")) {
         println!("cargo::rustc-link-arg-bins=-no-pie");
     }
 }
