@@ -76,6 +76,14 @@ fn other_words_must_be_near_or_anywhere() {
 }
 
 #[test]
+fn of_a_run_of_commands_the_nearest_is_near() {
+    let command = |count: u32, tool: &str| format!("[{count}/9] {tool}{}\n", " -Iyarn".repeat(40));
+    let after = |first, second| format!("{}{}{MESSAGE}", command(1, first), command(2, second));
+    assert!(found("near = 'spinning-jenny'", &after("cc", "spinning-jenny")).is_some());
+    assert!(found("near = 'spinning-jenny'", &after("spinning-jenny", "cc")).is_none());
+}
+
+#[test]
 fn holes_can_be_tested() {
     let keys = "message = 'loom needs wool {version}'\nholes = { version = '>=2.1' }";
     assert!(found(keys, "loom needs wool 2.10.").is_some() && found(keys, "loom needs wool 2.0.9").is_none());

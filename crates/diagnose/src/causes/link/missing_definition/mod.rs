@@ -46,8 +46,13 @@ fn in_log(symbols: &[Undefined], environment: &Environment) -> Finding {
     }
     if all(|symbol| symbol.readable.contains("vtable for ")) {
         let summary = format!("The vtable of {names} is missing: nothing linked defines its first virtual function.");
-        let advice = "Build afresh: an old object causes this, and so does a Q_OBJECT class that moc has not seen. \
-            If it stays, define that key function (often the destructor), mark it `= 0`, or link its source.";
+        // An object that the same command compiled cannot be old.
+        let advice = if all(|symbol| symbol.referrer.is_some_and(|object| object.file.starts_with("/tmp/"))) {
+            "Define that key function (often the destructor), mark it `= 0`, or link its source."
+        } else {
+            "Build afresh: an old object causes this, and so does a Q_OBJECT class that moc has not seen. If it \
+             stays, define that key function (often the destructor), mark it `= 0`, or link its source."
+        };
         return Finding::likely(CauseId::MissingDefinition, summary).fix(Fix::new(advice).by(SOURCE_EDIT));
     }
     if all(|symbol| matches!(symbol.name.as_str(), "main" | "WinMain")) {
