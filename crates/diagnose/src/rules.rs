@@ -110,11 +110,13 @@ fn move_root(fix: &mut Fix, usual: &str, root: &str) {
     }
 }
 
-/// Without an isolated build, a package's build requirements are those of the user's own environment.
+/// Without an isolated build, a package's build requirements are those of the user's own environment. uv's paths,
+/// which would show one, are often cut from a paste.
 fn pinned_where_it_builds(mut fix: Fix, environment: &Environment) -> Fix {
     for remedy in std::iter::once(&mut fix.remedy).chain(&mut fix.also) {
         if let Remedy::Version { of: of @ Versioned::PythonBuild, .. } = remedy
             && !environment.under(Wrapper::IsolatedBuild)
+            && !(environment.under(Wrapper::Uv) && environment.invocation.is_none())
         {
             *of = Versioned::Python;
         }

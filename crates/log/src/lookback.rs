@@ -27,10 +27,6 @@ pub fn names_probe(text: &str) -> bool {
     PROBE_MARKS.iter().any(|mark| text.contains(mark))
 }
 
-pub fn line_names_probe(line: &Line) -> bool {
-    PROBE_MARKS.iter().any(|mark| line.shows(mark))
-}
-
 pub fn link_command(step: &mut Step, window: &Window) -> Option<Command> {
     let compiles = Finder::new(" -c ");
     for (distance, raw) in window.raw_behind_in_step().take(MAX_LINES_TO_COMMAND).enumerate() {

@@ -7,9 +7,14 @@ use super::plan::Plan;
 use super::{RuledOut, flags, gpu_targets};
 
 pub fn apply(plan: &mut Plan, setting: &Setting) -> Result<(), RuledOut> {
+    let is_pasted = plan.environment.invocation.is_none();
     match setting {
         Setting::Named { name, value } => named(plan, name, value),
         Setting::Unset { name } => unset(plan, name),
+        // A paste may show only the CMake that pip ran.
+        Setting::Argument { word } if word == "--no-build-isolation" && plan.front != Front::Python && is_pasted => {
+            plan.ask(format!("Add `{word}` to the pip command."))
+        }
         Setting::Argument { word } => plan.pass(word),
         Setting::Compiler { language, program } => compiler(plan, *language, program),
         Setting::CudaHostCompiler { program } => cuda_host_compiler(plan, program),

@@ -28,10 +28,11 @@ rows!(pub static SIGNS: Sign as Gleaned = Gleaned::Sign, |m| {
     "site-packages" | "dist-packages" | "building wheel" | "pip install" | "pip-install-"
         => Sign::Wrapper(Wrapper::Pip),
     "building wheel" | "building editable" | "subprocess-exited-with-error" | "the build backend returned"
-        => Sign::Wrapper(Wrapper::WheelBuild),
+        | "failed to download and build" => Sign::Wrapper(Wrapper::WheelBuild),
+    "failed to build '{..}=={..}'" => Sign::Wrapper(Wrapper::WheelBuild),
     "pip-build-env" | "/builds-v0/" | "getting requirements to build" => Sign::Wrapper(Wrapper::IsolatedBuild),
     "/builds-v0/" | "\\builds-v0\\" | "uv pip install" | "uv sync" | "the build backend returned"
-        => Sign::Wrapper(Wrapper::Uv),
+        | "failed to download and build" => Sign::Wrapper(Wrapper::Uv),
     "/builds-v0/" | "\\builds-v0\\" | "the build backend returned" => Sign::Wrapper(Wrapper::Pip),
     "/.cargo/" | "custom build command" | "could not compile '" | ".rlib" | "rust-lld" | "cargo:"
         => Sign::Wrapper(Wrapper::Cargo),
@@ -65,7 +66,7 @@ rows!(pub static SIGNS: Sign as Gleaned = Gleaned::Sign, |m| {
     "xcode" => has_word(m, &["xcode", "xcodebuild"]).then_some(Sign::Platform(Platform::MacOs)),
     "program files" | ".vcxproj" | ".exe " | "error lnk" | "lld-link" | "[winerror" | "dll load failed"
         | "identification is msvc" | "process_begin: createprocess" | "as an internal or external command"
-        | ": error 0x7e" | "selecting windows sdk"
+        | ": error 0x7e" | "selecting windows sdk" | "/etc/x64/makeconf"
         => Sign::Platform(Platform::Windows),
 
     "cmakefiles" | "cmakelists" | "compiler identification" | "] linking c" | "] building c"
@@ -99,7 +100,8 @@ rows!(pub static SIGNS: Sign as Gleaned = Gleaned::Sign, |m| {
     "building wheel for {}" | "building editable for {}" | "^project name: {}" | "buildpackage: info: source package {}"
         | "buildpackage: source package {}" => Sign::Project(m.own(0)),
     "custom build command for {}" => m.get(0).split(' ').next().map(|name| Sign::Project(name.into())),
-    "failed to build {}" => m.line.has("==").then(|| Sign::Project(m.get(0).split("==").next().unwrap_or("").into())),
+    "error: could not compile {}" => Sign::Project(m.own(0)),
+    "failed to build {}" | "failed to download and build {}" => m.line.has("==").then(|| Sign::Project(m.get(0).split("==").next().unwrap_or("").into())),
     "^machine architecture: {}" | "^building target platforms: {}" | "^build machine cpu family: {}"
         => Sign::Cpu(cpu_of(m.get(0)).to_owned()),
     // Where config.guess fails, its path and its complaint stand in the answer's place.

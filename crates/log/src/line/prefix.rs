@@ -72,6 +72,7 @@ fn layer(text: &str) -> Option<(&str, Option<Wrapper>)> {
         .or_else(|| after_source(text, word, after))
         .or_else(|| worker(text))
         .or_else(|| logged_error(text))
+        .or_else(|| annotated(text))
         .or_else(|| msbuild_node(text))
         .or_else(|| bracketed(text))
         .or_else(|| text.strip_prefix("Step #")?.split_once(": ").map(|(_, rest)| rest))?;
@@ -126,6 +127,13 @@ fn logged_error(text: &str) -> Option<&str> {
     let (stamp, rest) = text.strip_prefix("ERROR ")?.split_once(']')?;
     let is_dated = matches!(stamp.as_bytes(), [b'0' | b'1', _, b'-', _, _, b' ', ..]);
     ((is_dated || stamp.starts_with('[')) && stamp.contains(".py:")).then_some(rest)
+}
+
+/// GitHub's pages show `##[error]` as "Error:", before a compiler's whole message.
+fn annotated(text: &str) -> Option<&str> {
+    let rest = text.strip_prefix("Error: ")?;
+    let (place, _) = rest.split_once(": error").or_else(|| rest.split_once(": fatal error"))?;
+    (place.ends_with(|c: char| c.is_ascii_digit() || c == ')') && !place.contains(": ")).then_some(rest)
 }
 
 fn msbuild_node(text: &str) -> Option<&str> {

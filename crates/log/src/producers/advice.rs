@@ -67,6 +67,7 @@ const NO_CURE: &[&str] = &[
     "-e switch",
     "--trace",
     "--output-on-failure",
+    "if you are certain",
 ];
 
 /// Only for a script's own words: a known tool's stock advice is seldom the best.
@@ -105,9 +106,21 @@ fn in_text(text: &str, takes_prose: bool) -> Option<Advice> {
     starts.sort_unstable();
     let sentence = starts
         .into_iter()
-        .find_map(|start| instruction(text[start..].trim_start_matches([' ', '*', '"']), takes_prose))?;
+        .find_map(|start| instruction(text[start..].trim_start_matches([' ', '*', '"']), takes_prose))
+        .or_else(|| install_line(text))?;
     let setting = setting(&Line::of_text(sentence.to_owned(), 0));
     Some(Advice { words: words::shorten(sentence, LONGEST), setting })
+}
+
+/// A package manager's command, wherever the message has it.
+fn install_line(text: &str) -> Option<&str> {
+    const MANAGERS: [&str; 8] = ["apt", "apt-get", "dnf", "yum", "brew", "pip", "pip3", "conda"];
+    let (before, after) = text.split_once(" install ")?;
+    let manager = before.rsplit([' ', '"', '\'', '`', '(']).next().filter(|word| MANAGERS.contains(word))?;
+    let packages = after.split(['"', '\'', '`', ')', ',']).next()?.split(". ").next()?.trim_end_matches(['.', ' ']);
+    let is_set_off = before[..before.len() - manager.len()].trim_end_matches("sudo ").ends_with(['"', '\'', '`', '(']);
+    let end = before.len() + " install ".len() + packages.len();
+    (is_set_off && !packages.is_empty()).then(|| &text[before.len() - manager.len()..end])
 }
 
 /// The sentence that the text begins with, if it is an order that names something to type, or one in prose.

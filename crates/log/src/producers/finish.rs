@@ -132,7 +132,10 @@ fn by_leading_mark(text: &str) -> Option<&str> {
             .next()
             .is_some_and(|name| name.contains(".py::") || name.contains("test") && name.ends_with(".py"))
     };
-    let by_pytest = || text.strip_prefix("FAILED ").or(text.strip_prefix("ERROR ")).filter(is_pytests);
+    // A module that does not import has run no test, and the exception after its name is the error.
+    let is_collected = |rest: &&str| rest.contains(".py::") || !rest.contains("Error: ");
+    let by_pytest =
+        || text.strip_prefix("FAILED ").or(text.strip_prefix("ERROR ").filter(is_collected)).filter(is_pytests);
     let by_unittest = || text.strip_prefix("ERROR: ").filter(|rest| rest.starts_with("test") && rest.ends_with(')'));
     marked.or_else(by_pytest).or_else(by_unittest)?.split(' ').next().filter(|name| name.contains(char::is_alphabetic))
 }

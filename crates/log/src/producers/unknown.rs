@@ -80,7 +80,7 @@ pub fn read(line: &Line, window: &Window) -> Option<Found> {
     }
     let message = if line.has("panicked at") { Some(panic_message(line, window)) } else { error_message(line) };
     let message = message.or_else(|| continued_below(line, window)).or_else(|| ending_a_traceback(line, window));
-    let message = message.or_else(|| of_onnx_runtime(line, window));
+    let message = message.or_else(|| of_onnx_runtime(line, window)).or_else(|| of_uv(line, window));
     let standing = if message.is_some() { Standing::Fatal } else { Standing::Doubtful };
     let Some(message) = message.or_else(|| sounds_fatal(line).then(|| line.shown.clone())) else {
         return hint(line, window);
@@ -197,7 +197,8 @@ fn continued_below(line: &Line, window: &Window) -> Option<String> {
 /// An exception need have no text, nor a name that ends in "Error".
 fn ending_a_traceback(line: &Line, window: &Window) -> Option<String> {
     let name = line.text.split(": ").next()?;
-    let is_class = name.contains(['.', 'E']) && name.chars().all(|c| c.is_ascii_alphanumeric() || "._".contains(c));
+    let is_class = (name.contains(['.', 'E']) || name == "StopIteration")
+        && name.chars().all(|c| c.is_ascii_alphanumeric() || "._".contains(c));
     (is_class && !is_echo(line) && follows_a_frame(line, window)).then(|| line.shown.clone())
 }
 
@@ -205,6 +206,12 @@ fn ending_a_traceback(line: &Line, window: &Window) -> Option<String> {
 fn of_onnx_runtime(line: &Line, window: &Window) -> Option<String> {
     let is_tagged = occurrences(window.raw, "[ONNXRuntimeError] : ").next().is_some();
     (is_tagged && !line.has_any(&["warn", "[w:"])).then(|| line.shown.trim_start_matches([':', ' ']).to_owned())
+}
+
+/// uv ends a chain of causes with the deepest, which need not call itself an error.
+fn of_uv(line: &Line, window: &Window) -> Option<String> {
+    let is_deepest = window.raw.trim_ascii_start().starts_with("╰─▶".as_bytes());
+    (is_deepest && !is_echo(line) && !line.starts("call to ")).then(|| line.shown.clone())
 }
 
 fn follows_a_frame(line: &Line, window: &Window) -> bool {

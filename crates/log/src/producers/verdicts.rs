@@ -74,7 +74,7 @@ wordings!(static VERDICTS: Verdict = |m| {
         | "^failed   <<<" | "did not complete successfully" | "^build failed" | "error building extension"
         | "initialization failed. see root cause above"
         => Outcome::BuildFailed,
-    "failed building wheel for {}" | "^failed to build {}"
+    "failed building wheel for {}" | "^failed to build {}" | "^failed to download and build {}"
         => (m.get(0) != "these").then(|| on(Outcome::BuildFailed, m.get(0))),
     "^error: exception({..}) config(" => Outcome::JobFailed,
     "traceback (most recent call last)" => is_cut_short(m.window).then_some(Outcome::BuildFailed).and_then(Into::into),
@@ -174,10 +174,8 @@ fn is_ignored(window: &Window) -> bool {
 
 /// A Python traceback that ends before its exception.
 fn is_cut_short(window: &Window) -> bool {
-    !window
-        .raw_ahead()
-        .take(200)
-        .any(|raw| raw.has("Error") || raw.has("Exception") || raw.has("Interrupt") || raw.has("error:"))
+    const ENDINGS: [&str; 5] = ["Error", "Exception", "Interrupt", "error:", "StopIteration"];
+    !window.raw_ahead().take(200).any(|raw| ENDINGS.iter().any(|ending| raw.has(ending)))
 }
 
 /// `make[2]: *** [Makefile:12: target] Error 1`, in any language.

@@ -2,7 +2,7 @@
 
 use super::{Group, Stage};
 use crate::line::{Line, decode};
-use crate::lookback::{compile_command, line_names_probe, link_command, names_probe, quoted_command};
+use crate::lookback::{compile_command, link_command, names_probe, quoted_command};
 use crate::producers::Found;
 use crate::window::{Raw, Window};
 use crate::{Command, Event};
@@ -15,7 +15,7 @@ pub fn describe_step(group: &mut Group, found: &Found, line: &Line, window: &Win
         // A probe has ended once its files are removed.
         let previous = previous.take_while(|raw| !raw.has("removing: "));
         let is_test = |raw: Raw| names_probe(&decode(raw.bytes)) || raw.has("configure:") && raw.has("$? = ");
-        group.is_probe |= line_names_probe(line) || previous.into_iter().any(is_test);
+        group.is_probe |= names_probe(&line.text) || previous.into_iter().any(is_test);
     }
     if group.step.command.is_some() {
         return;

@@ -17,7 +17,9 @@ fn diagnose(case: &Case) -> Vec<Finding> {
     let named = clues
         .iter()
         .find_map(|clue| if let Event::ToolCrashed { tool, .. } = clue.event { tool.as_deref() } else { None });
-    let tool = named.or_else(|| first.command().map(|command| command.program()));
+    let is_linkers = first.entry.mentions("binutils") || named.is_some_and(|tool| tool.starts_with("ld"));
+    let tool =
+        named.or(is_linkers.then_some("The linker")).or_else(|| first.command().map(|command| command.program()));
     let source = first.command().and_then(|command| command.sources().next());
     let input = source.or(first.file()).or(first.step.target.as_deref()).map(path::file_name);
     let on = input.map(|input| format!(" on {input}")).unwrap_or_default();
@@ -26,6 +28,7 @@ fn diagnose(case: &Case) -> Vec<Finding> {
     // Without the command, a GPU vendor in the log does not say which compiler ran.
     let toolchain = match first.command().and_then(|_| gpu_compiler(case, first)) {
         _ if is_gccs => "compiler",
+        None if is_linkers => "linker (binutils, or LLVM for ld.lld)",
         Some(Vendor::Amd) => "ROCm",
         Some(Vendor::Nvidia) => "CUDA toolkit",
         None => "compiler",

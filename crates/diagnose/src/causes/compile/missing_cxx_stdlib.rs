@@ -61,8 +61,10 @@ fn diagnose(case: &Case) -> Vec<Finding> {
     };
     let finding = match (environment.platform, setup.gcc_installs.first()) {
         (Some(Platform::MacOs), _) => likely("").fixes([
-            Fix::new("Reinstall the command line tools, whose C++ headers an update can leave broken.")
-                .by(Remedy::command(["xcode-select", "--install"])),
+            Fix::new(
+                "Reinstall the command line tools, whose C++ headers an update can leave broken: delete \
+                 /Library/Developer/CommandLineTools with sudo, and then run `xcode-select --install`.",
+            ),
             Fix::new("Set SDKROOT to the SDK that `xcrun --show-sdk-path` prints."),
         ]),
         (Some(Platform::Windows), _) => likely("").fix(Fix::new(

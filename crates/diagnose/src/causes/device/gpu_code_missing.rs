@@ -96,8 +96,8 @@ impl Lack<'_> {
             ))),
             (Vendor::Amd, None) => Some(Fix::new(format!(
                 "Go by `rocminfo | grep gfx`.{own} A ready build for gfx115x or gfx12xx must be on ROCm 7.2 or later; \
-                 for gfx103x set {OVERRIDE}=10.3.0, and for gfx110x 11.0.0. If an integrated GPU is listed beside the \
-                 card, choose the card with HIP_VISIBLE_DEVICES."
+                 for gfx103x set {OVERRIDE}=10.3.0, for gfx110x 11.0.0, and for gfx90c 9.0.0. If an integrated GPU is \
+                 listed beside the card, choose the card with HIP_VISIBLE_DEVICES."
             ))),
         }
     }

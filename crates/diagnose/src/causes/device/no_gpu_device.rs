@@ -103,7 +103,8 @@ fn commonest(environment: &Environment, vendor: Option<Vendor>) -> Option<Fix> {
         (Some(Vendor::Amd), true) => {
             "Run `rocminfo` in the same place. If it lists no GPU, run `sudo usermod -aG render,video $USER` and log \
              in again (a container needs `--device /dev/kfd --device /dev/dri` and those groups). If it does, unset \
-             HIP_VISIBLE_DEVICES, and take a build for a ROCm that supports this GPU."
+             HIP_VISIBLE_DEVICES, and take a build for a ROCm that supports this GPU. On Windows, \
+              update the Adrenalin driver; without an AMD GPU, take the CUDA or CPU build."
         }
         (Some(Vendor::Amd), false) => {
             "Install the Adrenalin driver that this ROCm names, and unset HIP_VISIBLE_DEVICES. If HIP 7 sees no RX \

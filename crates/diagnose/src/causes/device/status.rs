@@ -55,7 +55,7 @@ impl Status {
         };
         let &(library, vendor) = named.iter().find(|(name, _)| is_its(name))?;
         let has_failed = quote.split_once(word)?.1.trim_start_matches(['(', ')', ' ']).starts_with("failed");
-        has_failed.then(|| Self { library, vendor, code: word.into() })
+        (has_failed && !word.ends_with("Success")).then(|| Self { library, vendor, code: word.into() })
     }
 
     fn of_constant(word: &str, named: &[Library]) -> Option<Self> {

@@ -142,6 +142,11 @@ impl<'a> Said<'a> {
             let finding = Finding::possible(CauseId::VersionMismatch, summary, "Compare `go version` with go.mod.");
             return Some(finding.culprits([name, "Go"]).fix(Fix::new(fix)));
         }
+        if let Some(module) = self.of_go_module() {
+            let cgo = "If the module wraps a C library and `go env CGO_ENABLED` prints 0, install a C compiler for \
+                the target, and build with CGO_ENABLED=1.";
+            return Some(module.culprit(name).fix(Fix::new(cgo).by(Remedy::variable("CGO_ENABLED", "1"))));
+        }
         let summary = format!(
             "Go does not find {name}. With cgo off, as in a cross build or without a C compiler, it silently skips \
              the files that import \"C\", and it always skips those for another system."

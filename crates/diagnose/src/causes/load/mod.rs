@@ -4,7 +4,7 @@ mod consequences;
 pub(super) mod duplicate_runtime;
 pub(super) mod loader_refused;
 pub(super) mod not_a_shared_object;
-pub(super) mod origin;
+pub(crate) mod origin;
 mod proof;
 mod run;
 mod search_path;

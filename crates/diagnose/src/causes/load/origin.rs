@@ -126,6 +126,11 @@ impl<'a> Origin<'a> {
     }
 }
 
+/// The gem whose folder holds the file.
+pub fn gem_in(file: &str) -> Option<&str> {
+    if let Some(Origin::Ruby(name)) = Origin::package(file) { Some(name) } else { None }
+}
+
 /// A gem's folder is `NAME-VERSION`, in `gems`; its compiled files have a copy in `extensions/PLATFORM/RUBY`.
 fn gem<'a>(parts: &[&'a str]) -> Option<&'a str> {
     let below = &parts[parts.iter().rposition(|part| *part == "gems")? + 1..];

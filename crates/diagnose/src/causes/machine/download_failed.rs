@@ -36,10 +36,14 @@ fn diagnose(case: &Case) -> Vec<Finding> {
         ),
         DownloadProblem::Checksum => (
             ": what came does not match the recorded checksum",
-            "Delete the cached file and fetch it again. If it still differs, find out why it changed before you \
-             update the checksum.",
+            "Delete the cached file and fetch it again. If it still differs, update the project: hosts make their \
+             archives anew at times. Change the recorded checksum yourself only once you know why it differs.",
         ),
-        DownloadProblem::Unknown => ("", "Try the address by hand from where the build runs, then build again."),
+        DownloadProblem::Unknown => (
+            "",
+            "Try the address by hand from where the build runs. If the server no longer has the file, update the \
+             project or the package manager that names it. If it comes, build again.",
+        ),
     };
     let environment = case.environment();
     let is_sandboxed = is_packaged(environment);

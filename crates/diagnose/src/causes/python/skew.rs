@@ -1,4 +1,4 @@
-//! Errors of one installed package that uses another's function or class as some other release has it.
+//! Errors of code that uses a package's function or class as some other release has it.
 
 use buildwhy_model::{CauseId, Clue, Event, Finding, Fix};
 
@@ -10,33 +10,71 @@ const PLAIN_TYPES: [&str; 9] = ["NoneType", "str", "int", "float", "bool", "list
 /// Files that only pass on their caller's arguments or lookups.
 const WRAPPERS: [&str; 5] = ["module.py", "_contextlib.py", "_ops.py", "grad_mode.py", "decorators.py"];
 
-/// The function or class, the argument or attribute, and what is wrong with the pair.
-fn misfit(message: &str) -> Option<(&str, &str, &'static str)> {
+/// What the caller expects of a function or class, and the installed one does not meet.
+struct Misfit<'a> {
+    owner: &'a str,
+    /// The argument or attribute.
+    name: &'a str,
+    relation: &'static str,
+    /// Which release of the owner's package would fit.
+    direction: &'static str,
+}
+
+fn misfit(message: &str) -> Option<Misfit<'_>> {
+    const EITHER: &str = "a newer one if that name is new there, else an older one";
     if let Some((_, call)) = message.split_once("TypeError: ") {
         let (function, rest) = call.split_once("() ")?;
-        let name = rest.split('\'').nth(1)?;
-        return match () {
-            () if rest.starts_with("got an unexpected keyword") => Some((function, name, "does not take")),
-            () => rest.starts_with("missing ").then_some((function, name, "requires")),
+        let owner = function.trim_end_matches(".__init__").trim_end_matches(".__new__");
+        let (relation, direction) = match () {
+            () if rest.starts_with("got an unexpected keyword") => ("does not take", EITHER),
+            () => rest.starts_with("missing ").then_some(("requires", "mostly an older one"))?,
         };
+        return Some(Misfit { owner, name: rest.split('\'').nth(1)?, relation, direction });
     }
-    let (class, rest) = message.split_once("AttributeError: '")?.1.split_once("' object has no attribute '")?;
-    (!PLAIN_TYPES.contains(&class)).then_some((class, rest.split('\'').next()?, "lacks"))
+    let subject = message.split_once("AttributeError: ")?.1.trim_start_matches("type object ").strip_prefix('\'')?;
+    let (owner, rest) = subject.split_once('\'')?;
+    let name = rest.trim_start_matches(" object").strip_prefix(" has no attribute '")?.split('\'').next()?;
+    (!PLAIN_TYPES.contains(&owner)).then_some(Misfit { owner, name, relation: "lacks", direction: EITHER })
 }
 
 pub(crate) fn read(clue: Clue) -> Option<Finding> {
     let Event::Other { message } = clue.event else { return None };
-    let (owner, name, relation) = misfit(message)?;
     let frames = &clue.entry.related;
-    let innermost = frames.first()?;
-    let package = *python_packages(frames).first().filter(|_| !WRAPPERS.iter().any(|it| innermost.ends_with(it)))?;
-    let summary =
-        format!("{package} seems written for another release of {owner}: the installed one {relation} {name}.");
-    let settle = format!("See whether your own code or settings give {package} that object or argument.");
+    let is_passed_on = frames.first().is_some_and(|innermost| WRAPPERS.iter().any(|it| innermost.ends_with(it)));
+    let package = python_packages(frames).first().copied().filter(|_| !is_passed_on);
+    let finding = misfit(message).map(|misfit| of_misfit(&misfit, package)).or_else(|| of_result(message, package?))?;
+    Some(with_quote(finding, &clue.entry.quote))
+}
+
+fn of_misfit(Misfit { owner, name, relation, direction }: &Misfit, package: Option<&str>) -> Finding {
+    let user = package.unwrap_or("The calling code");
+    let summary = format!("{user} seems written for another release of {owner}: the installed one {relation} {name}.");
+    let settle = "See whether code or settings of your own supply that object or argument; then the slip is there.";
+    let fix = match package {
+        Some(package) => format!(
+            "Upgrade {package}. If it is up to date, install the version that it requires of the package that defines \
+             {owner}: {direction}. `pip check` shows unmet requirements."
+        ),
+        None => format!(
+            "If the calling code is not yours, update it, and install the package that defines {owner} again, in the \
+             version that its requirements name or from its own submodule. If it names none, take {direction}."
+        ),
+    };
+    let finding = Finding::possible(CauseId::VersionMismatch, summary, settle);
+    finding.culprits(package).culprits([*owner, name]).fix(Fix::new(fix))
+}
+
+/// A function that gains a result breaks each caller that unpacks them all.
+fn of_result(message: &str, package: &str) -> Option<Finding> {
+    let direction = match message.split_once("ValueError: ")?.1 {
+        said if said.starts_with("too many values to unpack") => "an older",
+        said => said.starts_with("not enough values to unpack").then_some("a newer")?,
+    };
+    let summary = format!("{package} gets another number of results from a call than it was written for.");
+    let settle = "Read the traceback's last line of code: if it unpacks a shape or your own data, the input is wrong.";
     let fix = format!(
-        "Upgrade {package}. If it is up to date, install the version that it requires of the package that defines \
-         {owner}: a newer one if {name} is new there, else an older one. `pip check` shows unmet requirements."
+        "If the traceback's last line of code calls another package, upgrade {package}, or install {direction} \
+         version of that package. If it unpacks a shape or data, correct what you pass in."
     );
-    let finding = Finding::possible(CauseId::VersionMismatch, summary, settle).culprits([package, owner, name]);
-    Some(with_quote(finding.fix(Fix::new(fix)), &clue.entry.quote))
+    Some(Finding::possible(CauseId::VersionMismatch, summary, settle).culprit(package).fix(Fix::new(fix)))
 }

@@ -12,6 +12,7 @@ use crate::causes::python::wheels;
 
 /// Made where the system's Python refuses pip.
 const NEW_ENVIRONMENT: &str = "build-venv";
+const COMPANIONS: [&str; 2] = ["torchvision", "torchaudio"];
 const AGAIN: [&str; 3] = ["--force-reinstall", "--no-deps", "--no-cache-dir"];
 
 /// A [`buildwhy_model::Constraint`] as pip spells it.
@@ -65,7 +66,16 @@ impl Installer<'_> {
         }
         // Alone, pip would fetch the newest release from its usual index, which fits this torch no better.
         let name = requirement.name.as_str();
-        if matches!(name, "torchvision" | "torchaudio") && self.torch().is_none() {
+        let is_companion = COMPANIONS.contains(&name);
+        let has_label = self.torch().and_then(Version::label).is_some();
+        if is_companion && has_label && wheels::index(&requirement, self.torch()).is_none() {
+            let steps = format!(
+                "This torch is not from PyTorch's own index. Take {requirement} from where it came from, with \
+                 --force-reinstall --no-deps, or build it against this torch: the default index has only CUDA's."
+            );
+            return Ok(Answer::Ask(steps, Vec::new()));
+        }
+        if is_companion && self.torch().is_none() {
             let steps = format!(
                 "Run `pip uninstall {name}`, then `pip install {name} torch==VERSION`, with the version that `pip show \
                  torch` gives. If that ends in a label such as +cu126, add the --index-url of that PyTorch build."
@@ -89,6 +99,9 @@ impl Installer<'_> {
             let later = parse(&format!("{name}>={oldest}"))?;
             let is_late_enough = self.python_version(&name).is_some_and(|version| later.allows(&version));
             return if is_late_enough { self.python_again(&name) } else { self.python_package(&later.to_string()) };
+        }
+        if torch.is_none() && COMPANIONS.contains(&name.as_str()) {
+            return self.python_again(&name);
         }
         if wheels::PINS_TORCH.contains(&name.as_str()) {
             if self.environment.vendor == Some(Vendor::Amd) && wheels::index(&requirement, torch).is_none() {
@@ -147,7 +160,7 @@ impl Installer<'_> {
         let has = |name| !on_record(name).is_empty();
         let name = if requirement.name == "torch" { "pytorch" } else { &requirement.name };
         // No wheel of these is built against conda's torch. conda-forge skips some of their patch releases.
-        if matches!(name, "torchvision" | "torchaudio") && has("pytorch") {
+        if COMPANIONS.contains(&name) && has("pytorch") {
             let series = requirement.pin().map(|version| version.truncated(2));
             let fits = |version: &Version| {
                 series.as_ref().map_or(requirement.allows(version), |it| it.compare(version).is_eq())

@@ -47,13 +47,13 @@ rows!(pub static DISGUISED: CodeProblem = |m| {
 rows!(pub static PROBLEMS: CodeProblem = |m| {
     "{} marked 'override', but does not override" | "{} marked 'override' but does not override" => bad_call(m),
     "is undefined in device code" | "is not allowed in device code" => unclassified(m.line),
+    "no member named {} in the global" | "no type named {} in the global" | "the global scope has no {}"
+        => undeclared(m),
     "{} is not a member of {}" | "{} in namespace {} does not name" | "{} has not been declared in {}"
         | "no member named {} in namespace {}" | "no type named {} in namespace {}"
         | "no template named {} in namespace {}" | "no member named {} in {}" | "no type named {} in {}"
         | "{} in 'class {..}' does not name a" | "{}: is not a member of {}" => member(m, m.get(1), m.get(0)),
     "^c2039" => member(m, m.line.text.split('\'').nth(3)?, m.line.text.split('\'').nth(1)?),
-    "no member named {} in the global" | "no type named {} in the global" | "the global scope has no {}"
-        => undeclared(m),
     "^'{..}' {..}aka '{..} has no member named {}" => member(m, m.get(0), m.get(3)),
     "{} has no member named {}" | "{} has no member {}" | "{} has no field {}"
         | "{} has no non-static data member named {}" => member(m, m.get(0), m.get(1)),
@@ -93,6 +93,17 @@ rows!(pub static PROBLEMS: CodeProblem = |m| {
     // Some warnings are errors by default, with no -Werror.
     "[-w{}]" => unclassified(m.line),
 });
+
+/// Whether only a C or C++ compiler would say it, for a paste that has lost the place.
+pub fn is_in_compilers_words(message: &Line) -> bool {
+    const WORDS: &str = "no matching function|no matching member|no matching constructor|no matching conversion|\
+        no instance of|conflicting types|conflicting declaration|redefinition of '|arguments to function|constexpr|\
+        consteval|constant expression|specialization|template argument|static assertion failed|static_assert|\
+        invalid conversion from|cannot convert '|no match for 'operator|no viable |' is ambiguous|deleted function|\
+        incompatible pointer type|expected primary-expression|expected unqualified-id|invalid operands to|\
+        __device__ function|discards qualifiers";
+    message.has_one_of(WORDS)
+}
 
 /// A message in words that no table has.
 pub fn unclassified(message: &Line) -> CodeProblem {

@@ -39,7 +39,7 @@ pub fn read(line: &Line, window: &Window) -> Option<Said> {
         return None;
     }
     let at = location(head).or_else(|| wrapped_location(head, window)).or_else(|| fortran_location(head, window));
-    let at = at.or_else(|| bare_location(head, &line.text[start..], window));
+    let at = at.or_else(|| bare_location(head, &line.text[start..], window)).or_else(|| file_alone(head));
     if at.as_ref().is_some_and(|at| is_build_script(&at.file)) {
         return None;
     }
@@ -56,7 +56,8 @@ pub fn read(line: &Line, window: &Window) -> Option<Said> {
         || head.starts_with("f951")
         || head.starts_with("<")
         || message.has(" at (1)")
-        || message.starts_any(&["c1", "c2", "c3", "c4"]);
+        || message.starts_any(&["c1", "c2", "c3", "c4"])
+        || line.text.starts_with("error: ") && code::is_in_compilers_words(&message);
     let event = match &at {
         Some(at) if path::is_library(&at.file) || path::is_object(&at.file) => driver::binary_as_source(&at.file),
         _ => match classify(&message, window) {
@@ -228,6 +229,12 @@ pub fn location(text: &str) -> Option<Location> {
     let file = file.rsplit_once(' ').filter(|_| !path::is_absolute(file)).map_or(file, |(_, last)| last);
     let is_file = file.contains(['.', '/', '\\', '<', '}']) && file.contains(|c: char| c.is_ascii_alphabetic());
     is_file.then(|| Location { file: file.trim_start_matches('\'').to_owned(), line: digits.parse().ok() })
+}
+
+/// A paste may keep the file and drop its line.
+fn file_alone(head: &str) -> Option<Location> {
+    let is_code = !head.contains([' ', '(']) && (path::is_source(head) || path::is_header(head));
+    is_code.then(|| Location { file: head.to_owned(), line: None })
 }
 
 /// Arduino's tools name a sketch without its extension. Without a column, only a quoted name tells it from a script.

@@ -119,6 +119,7 @@ rows!(pub static WORDINGS: Event = |m| {
     // No program brings such a file by being on PATH.
     "could not find a package configuration file provided by {}"
         | "configuration file provided by {}, but cmake did not"
+        | "by not providing 'find{}.cmake' in cmake_module_path"
         => Event::PackageNotFound { name: m.own(0), finder: Finder::CMake },
     "failed to find required qt component {}" | "failed to find qt component {}"
         => packages::missing(&format!("Qt6{}", m.get(0)), Finder::CMake),

@@ -25,6 +25,7 @@ rows!(pub static WORDINGS: Event = |m| {
             }
             false => Event::VersionNotFound { version: m.own(1), library: m.own(2), required_by: None },
         },
+    "attributeerror: undefined symbol: {}" => not_exported(m.get(0), None),
     "attributeerror: {}: undefined symbol: {}" => not_exported(m.get(1), m.optional(0)),
     "{}: undefined symbol: {..}" | "{}: undefined symbol {..}"
         => names_a_file(m.get(0)).then(|| unresolved(m.get(1), Some(m.get(0)), m)),

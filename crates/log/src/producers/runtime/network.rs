@@ -8,7 +8,7 @@ rows!(pub static WORDINGS: Event = |m| {
     "could not resolve host" | "couldn't resolve host" | "getaddrinfo enotfound" | "error{..}etimedout"
         | "error{..}econnreset" | "connection failed for url" | "temporary failure resolving"
         | "error{..}connection reset by peer" | "error{..}: no such host" | "error: spurious network"
-        | "failed to download from" | "failure in name resolution" | "name or service not known"
+        | "failure in name resolution" | "name or service not known"
         | "unable to resolve host" | "failed to connect to" | "could not connect to server" | "connection timed out"
         | "network is unreachable{..}error" | "urlopen error" | "unknownhostexception"
         | "failed to establish a new connection" | "read timed out" | "error: rpc failed" | "unable to look up"
@@ -27,7 +27,7 @@ rows!(pub static WORDINGS: Event = |m| {
         => failed(m, DownloadProblem::Gone),
     // Bazel's local repositories only look at the machine.
     "error occurred during the fetch of" => (!m.line.has("'local_")).then(|| failed(m, DownloadProblem::Unknown)),
-    "failed to clone" | "error: failed to get {} as a dependency"
+    "failed to clone" | "failed to download from" | "error: failed to get {} as a dependency"
         | "gzip: stdin: not in gzip format" | "returned error: 5" | "http error 5" | "error: failed to update submodule"
         | "failure while downloading" | "unable to fetch" | "error: downloading {} failed" | "each download failed"
         | "error downloading" | "download failed" | "failed to download {..}http" | "failed to download file"
@@ -49,6 +49,8 @@ fn failed(found: &Match, reason: DownloadProblem) -> Event {
     let address = |line: &crate::line::Line| line.words().find(|word| word.contains("://")).map(str::to_owned);
     let nearby = || found.window.behind(3).chain(found.window.ahead(3)).find_map(|line| address(&line));
     let host = || found.line.after("resolve host:").map(|rest| crate::pattern::first_name(rest).to_owned());
+    let is_gone = || found.window.raw_ahead().take(2).any(|raw| raw.has("code 404"));
+    let reason = if reason == DownloadProblem::Unknown && is_gone() { DownloadProblem::Gone } else { reason };
     Event::DownloadFailed {
         source: address(found.line)
             .or_else(host)

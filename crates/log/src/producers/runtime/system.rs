@@ -213,7 +213,13 @@ fn named_path(line: &Line) -> Option<String> {
     // In `/bin/sh: 1: g++: Permission denied`, the first path is only who speaks.
     let said = line.text.split_once(": ").map(|(_, said)| said).filter(|said| said.contains(": "));
     let is_said = |word: &&str| is_path(word) && said.is_none_or(|said| said.contains(*word));
-    quoted.filter(is_path).or_else(|| line.words().rfind(is_said)).or(quoted).or_else(before_reason).map(str::to_owned)
+    quoted
+        .filter(is_path)
+        .or_else(|| line.words().rfind(is_said))
+        .or(quoted)
+        .or_else(before_reason)
+        // std::filesystem puts it in brackets.
+        .map(|path| path.trim_matches(['[', ']']).to_owned())
 }
 
 fn killed_program(found: &Match) -> Option<String> {

@@ -200,7 +200,7 @@ fn duplicate(line: &Line) -> Option<Event> {
 
 fn no_gpu(line: &Line) -> Option<Event> {
     let is_about_more =
-        line.has_any(&["no such file", " graph ", " the model", " operator", " kernel for", " tensor "]);
+        line.has_any(&["no such file", " graph ", " the model", " operator", " kernel for", " kernel is", " tensor "]);
     (!is_about_more).then(|| Event::NoGpu { vendor: vendor_in(line), sign: NoGpuSign::NoneCounted })
 }
 

@@ -20,6 +20,7 @@ wordings!(pub static SHAPES: Event = |m| {
         | "require" | "need" | "older than" | "newer than" | "no longer supported" | "not match" | "upgrade" | "too low"
         | "less than" | "expected version" | "was built for" | "was built with" | "was built against"
         | "was compiled for" | "was compiled with" | "was compiled against" => numbered(m.line),
+    "programs are missing or too old: {..}" => Event::VersionSkew { subject: m.own(0), skew: Skew::TooOld },
     "{..} is too old" | "{..} is too new" | "{..} too old" | "{..} is too outdated" | "{..} are too outdated"
         | "{..} is outdated" => skewed(m.get(0), m.line),
     "version of {}" | "{} version" | "{} headers are incompatible"
@@ -112,6 +113,14 @@ fn is_toolchain(word: &str) -> bool {
     TOOLCHAINS.iter().any(|known| known.eq_ignore_ascii_case(word))
 }
 
+/// "9.3 to 13", whose end takes in all of its later digits.
+fn range(words: &[&str], at: usize) -> Option<String> {
+    let [low, "to" | "through", high, ..] = words[at..] else { return None };
+    let high = number(high)?;
+    let (series, last) = high.rsplit_once('.').map_or((String::new(), high), |(most, last)| (format!("{most}."), last));
+    Some(format!(">={},<{series}{}", number(low)?, last.parse::<u32>().ok()?.checked_add(1)?))
+}
+
 fn numbered(message: &Line) -> Option<Event> {
     let words: Vec<&str> = message.words().collect();
     let numbers: Vec<(usize, &str, Part)> =
@@ -138,7 +147,7 @@ fn numbered(message: &Line) -> Option<Event> {
     let plain =
         numbers.iter().find(|(.., part)| *part == Part::Wanted).filter(|_| found.is_some() || !is_refusal(message));
     let bound = bounds.take(1).find(|_| !is_inverted || message.has_any(&[" than ", "minimum", "least"]));
-    let wanted = bound.or(plain.map(|(_, number, _)| (*number).to_owned()));
+    let wanted = range(&words, first).or(bound).or(plain.map(|(_, number, _)| (*number).to_owned()));
     let language = ["C", "C++", "Fortran"].into_iter().find(|language| words.contains(language));
     let subject = match language {
         Some(language) if subject == language || subject == "compiler" => format!("{language} compiler"),

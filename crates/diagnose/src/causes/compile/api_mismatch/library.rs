@@ -64,7 +64,7 @@ pub(super) fn of_library(environment: &Environment, library: &Library, leads: &[
     let summary = format!("{place} uses {names}, which the installed {installed} lacks or declares otherwise.");
     let toolkit = toolkit_of(library).unwrap_or(name);
     let moves_fast = name == "PyTorch" && !is_absent(lead);
-    let is_code_ahead = is_absent(lead) && !RUNTIMES.contains(&name);
+    let may_be_ahead = is_absent(lead) && !RUNTIMES.contains(&name);
     // MPI's names seldom change, and many projects bring a stub of it for builds without.
     let real_mpi = (name == "MPI" && is_absent(lead)).then(|| {
         Fix::new(
@@ -72,7 +72,7 @@ pub(super) fn of_library(environment: &Environment, library: &Library, leads: &[
              read. If that is so, the name needs a newer MPI, or a release of this code for yours.",
         )
     });
-    let finding = Finding::likely(CauseId::ApiMismatch, summary).fixes(real_mpi).fixes(align(toolkit, is_code_ahead));
+    let finding = Finding::likely(CauseId::ApiMismatch, summary).fixes(real_mpi).fixes(align(toolkit, may_be_ahead));
     if moves_fast && !matches!(reading::problem_of(lead.clue), Some(CodeProblem::Other { .. })) {
         return finding;
     }

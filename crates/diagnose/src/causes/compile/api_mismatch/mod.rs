@@ -5,7 +5,9 @@ use buildwhy_knowledge::{ApiChange, Library, library_for_header};
 use buildwhy_model::{CauseId, CodeProblem, Environment, Finding, Fix, Remedy, Version, Versioned, Wrapper, path};
 
 use self::library::{between_libraries, declare_own, of_boost, of_library, toolkit_of, unincluded};
-use self::other_owner::{disagreement, of_compiler, of_crate, of_nvcc, of_type, of_unknown_owner, shadowed, stray};
+use self::other_owner::{
+    disagreement, moved, of_compiler, of_crate, of_nvcc, of_type, of_unknown_owner, shadowed, stray,
+};
 use super::language_standard::{Selector, old_c};
 use super::reading::shapes::{is_arduinos, is_condas, is_installed, is_toolchain_header, own_folder, published_crate};
 use super::reading::{self, Lead, LedBy, Reading};
@@ -62,6 +64,7 @@ fn finding(case: &Case, leads: &[Lead]) -> Finding {
                 .culprits(lead.clue.file().and_then(published_crate))
         }
         Reading::LibraryApi(library) => unincluded(lead)
+            .or_else(|| moved(lead, &place))
             .or_else(|| of_boost(lead, &place))
             .or_else(|| between_libraries(lead, family(library)))
             .unwrap_or_else(|| of_library(case.environment(), library, leads).fixes(declare_own(leads))),
@@ -71,7 +74,9 @@ fn finding(case: &Case, leads: &[Lead]) -> Finding {
             .or_else(|| of_compiler(case.environment(), lead, &place))
             .unwrap_or_else(|| of_unknown_owner(leads, &place)),
         Reading::Foreign(file) if published_crate(file).is_some() => of_crate(lead, file),
-        Reading::Foreign(owner) if !owner.contains(['/', '\\', '.']) => of_type(lead, owner, &place),
+        Reading::Foreign(owner) if !owner.contains(['/', '\\', '.']) => {
+            moved(lead, &place).unwrap_or_else(|| of_type(lead, owner, &place))
+        }
         Reading::Foreign(header) => {
             let library = library_for_header(header).map(|it| toolkit_of(it).unwrap_or(family(it)));
             let library = library.or(own_folder(header));
@@ -179,16 +184,20 @@ pub(super) fn changed(cause: CauseId, what: &str, change: &ApiChange, port: Fix,
     )
 }
 
-/// Code that asks for a name which no table lists as removed is mostly ahead of the dependency. Code whose call no
-/// longer fits is mostly behind it.
-fn align(dependency: &str, is_code_ahead: bool) -> [Fix; 2] {
-    let [first, second] = match is_code_ahead {
+/// A name that no table lists may be newer than the dependency, or dropped from it. Either way the side that is behind
+/// must move up, and the code is the cheaper one to try. Code whose call no longer fits is mostly behind.
+fn align(dependency: &str, may_be_ahead: bool) -> [Fix; 2] {
+    let [first, second] = match may_be_ahead {
         true => [
             format!(
-                "Build against the version that the project's instructions name, which is mostly a newer \
-                 {dependency}. If yours is the more recent of the two, update this code and its submodules instead."
+                "Update this code and its submodules to the latest release, in case {dependency} has dropped the \
+                 name. If the code is up to date, it needs a newer {dependency}: install the version that its \
+                 instructions name, with no older copy of the headers first on the include path."
             ),
-            format!("If {dependency} is up to date, it has dropped the name: update this code to its latest release."),
+            format!(
+                "If both are the latest, {dependency} has dropped the name and the code has not followed: go back to \
+                 the older version that the code was written for."
+            ),
         ],
         false => [
             format!(

@@ -13,7 +13,9 @@ pub(super) fn of_nvcc(lead: &Lead, place: &str) -> Option<Finding> {
     let name = lead.name;
     let is_cuda = lead.clue.file().is_some_and(|file| path::has_extension(file, &["cu", "cuh"]));
     let is_word = name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
-    (is_cuda && is_word && name.starts_with("__") && is_absent(lead)).then_some(())?;
+    // Clang's wording, in a file that HIP builds compile too.
+    let is_clangs = lead.clue.entry.mentions("undeclared");
+    (is_cuda && !is_clangs && is_word && name.starts_with("__") && is_absent(lead)).then_some(())?;
     let summary = format!("{place} uses {name}, which this GPU compiler lacks, or lacks for one of the GPU targets.");
     let fix = format!(
         "Run `grep -rlw {name}` on the toolkit's include folder. If a header has it, compile only for your own GPU, \
@@ -22,6 +24,20 @@ pub(super) fn of_nvcc(lead: &Lead, place: &str) -> Option<Finding> {
     );
     let settle = "See whether the toolkit's headers declare it, and under which __CUDA_ARCH__.";
     Some(Finding::possible(CauseId::ApiMismatch, summary, settle).culprit(name).fix(Fix::new(fix)))
+}
+
+/// The compiler finds the very name in another namespace, where a release of the library has put it.
+pub(super) fn moved(lead: &Lead, place: &str) -> Option<Finding> {
+    let CodeProblem::NoMember { owner, member } = reading::problem_of(lead.clue)? else { return None };
+    let offered = lead.clue.entry.quote.split_once("did you mean ")?.1.trim_matches(['\'', '‘', '’', '?']);
+    let root = owner.split("::").next()?;
+    (offered.starts_with(&format!("{root}::")) && offered.ends_with(&format!("::{member}"))).then_some(())?;
+    let summary = format!("{place} uses {owner}::{member}, which the installed release has as {offered}.");
+    let fix = format!(
+        "Update this code to a release that supports the installed version, or write {offered} there. Otherwise go \
+         back to the older version of the library that it was written for."
+    );
+    Some(Finding::likely(CauseId::ApiMismatch, summary).fix(Fix::new(fix).by(Remedy::SourceEdit { change: None })))
 }
 
 /// A built-in function has no header.

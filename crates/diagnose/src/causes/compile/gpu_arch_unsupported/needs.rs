@@ -7,6 +7,7 @@ use buildwhy_model::{CauseId, Clue, Event, Finding, Fix, TargetProblem, Vendor};
 use super::super::reading::{self, LedBy, Reading};
 use super::{leaving_out, rejections, targets_in_command};
 use crate::Case;
+use crate::advice::is_at_hand;
 use crate::causes::device::targets::Choice;
 use crate::causes::device::toolkits;
 use crate::causes::load::origin::python_packages;
@@ -135,6 +136,14 @@ fn with_fixes(
     let least: Vec<String> =
         floor.filter(|floor| is_open && sm_number(floor).is_some()).map(str::to_owned).into_iter().collect();
     let finding = finding.fixes(choice.fixes(&least, failed, ", the oldest that the code supports"));
+    // Most builds for AMD's GPUs name one target, the user's own.
+    let may_be_own = vendor == Vendor::Amd && used.len() <= 1 && !is_at_hand(case.environment());
+    let finding = finding.fixes(may_be_own.then(|| {
+        Fix::new(
+            "Compile only for your own GPU, whose target `rocminfo` shows. If the build does, this code is written \
+             for other GPUs: update the project, or turn off the part that has this file.",
+        )
+    }));
     leaving_out(finding, case, choice, failed, &used)
         .fix(Fix::new("If your own GPU is the one, turn that component off or use a release that supports it."))
 }

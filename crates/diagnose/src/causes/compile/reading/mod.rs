@@ -245,6 +245,9 @@ pub fn place(clue: Clue) -> String {
 /// Of the names in a message of unknown wording, one that a table knows.
 fn name_in(problem: &CodeProblem) -> &str {
     let CodeProblem::Other { names, message, .. } = problem else { return problem.name().unwrap_or("") };
+    if message.contains("#error") {
+        return "";
+    }
     // A macro that a release has dropped shows as a syntax error.
     let is_dropped_macro = |name: &&String| {
         message.starts_with("expected ")

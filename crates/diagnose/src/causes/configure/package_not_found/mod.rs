@@ -90,6 +90,7 @@ fn bare_name(name: &str, finder: Finder) -> &str {
     match finder {
         Finder::CMakeTarget | Finder::CMakeCommand => name.split("::").next().unwrap_or(name),
         Finder::CMakeVariable | Finder::RootVariable => {
+            let name = name.trim_start_matches('_');
             ROLES.iter().find_map(|role| name.split_once(role)).map_or(name, |(bare, _)| bare)
         }
         _ => name,
@@ -124,7 +125,7 @@ fn library(name: &str, finder: Finder) -> Option<&'static Library> {
 
 /// A variable's first word mostly names the dependency, as in `G2O_CORE_LIBRARY`.
 fn sought_by(variable: &str) -> String {
-    let word = variable.trim_start_matches("HAVE_").split('_').next().unwrap_or(variable);
+    let word = variable.trim_start_matches("HAVE_").split('_').find(|word| !word.is_empty()).unwrap_or(variable);
     format!(
         "Install the development files of what the find_library or find_path for {variable} seeks (by its name, a \
          part of {}), and configure in an empty folder. ",

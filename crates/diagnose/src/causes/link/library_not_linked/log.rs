@@ -2,7 +2,7 @@
 
 use buildwhy_knowledge::{self as knowledge, Library};
 use buildwhy_model::words::{distinct, listed};
-use buildwhy_model::{Clue, Confidence, Event, Finding, Linker, path};
+use buildwhy_model::{Clue, Confidence, Event, Finding, Linker, Wrapper, path};
 
 use super::{Absent, Belief, Doubt, Facts};
 use crate::Case;
@@ -20,8 +20,8 @@ pub(super) fn diagnose(case: &Case) -> Vec<Finding> {
             (None, Some(owner)) => known(case, owner.library, symbols),
             (None, None) => unknown(case, symbols),
         };
-        if let Some(lto) = crate_under_lto(case.environment()).filter(|_| turns_on_lto(case.environment())) {
-            finding.fixes.insert(0, lto);
+        if case.environment().under(Wrapper::Cargo) && turns_on_lto(case.environment()) {
+            finding.fixes.insert(0, crate_under_lto());
             finding = finding.because("This builder turns on LTO, which hides the C code that a crate bundles.");
         }
         finding.culprits(symbols.iter().map(|symbol| &symbol.name)).explaining(undefined::clues(symbols))

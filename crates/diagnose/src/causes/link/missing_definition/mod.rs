@@ -67,10 +67,13 @@ fn in_log(symbols: &[Undefined], environment: &Environment) -> Finding {
          buildwhy in the build tree, or `buildwhy provides {}`.",
         quoted(first)
     );
-    let lto = crate_under_lto(environment).filter(|_| is_c);
-    // The crate ring compiles these itself.
-    let has_lto = turns_on_lto(environment) || first.starts_with("ring_core_");
-    let template = "Move the template's definition into its header, or instantiate it explicitly for these arguments.";
+    // Crates that compile their own C put their name and release before each of its symbols.
+    let is_of_a_crate = first.split('_').filter(|part| part.parse::<u8>().is_ok()).count() >= 3;
+    let has_lto = turns_on_lto(environment) || is_of_a_crate;
+    let lto = (is_c && (is_of_a_crate || environment.under(Wrapper::Cargo))).then(crate_under_lto);
+    let template = "If the code is not yours, update the checkout, and configure in an empty folder, since a list of \
+        instances may be stale. Otherwise move the template's definition into its header, or instantiate it \
+        explicitly for these arguments.";
     let is_cmake = system(environment) == Some(BuildSystem::CMake);
     let is_plain_cxx = !is_c && all(|symbol| !symbol.name.contains("::") && !is_template(symbol));
     let add = format!(
@@ -97,11 +100,10 @@ pub(super) fn turns_on_lto(environment: &Environment) -> bool {
     environment.under(Wrapper::Makepkg) || environment.under(Wrapper::Rpmbuild)
 }
 
-pub(super) fn crate_under_lto(environment: &Environment) -> Option<Fix> {
+pub(super) fn crate_under_lto() -> Fix {
     let advice = "If CFLAGS has -flto, Rust's linker cannot read a -sys crate's C code: add -ffat-lto-objects \
         (makepkg: options=(!lto)).";
-    let flag = Remedy::compile_flags(Some(Language::C), ["-ffat-lto-objects"]);
-    environment.under(Wrapper::Cargo).then(|| Fix::new(advice).by(flag))
+    Fix::new(advice).by(Remedy::compile_flags(Some(Language::C), ["-ffat-lto-objects"]))
 }
 
 /// Code that declares a name of the C library by itself notices its removal only when it is linked.

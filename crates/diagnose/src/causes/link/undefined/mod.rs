@@ -271,8 +271,9 @@ fn is_c_runtime(name: &str) -> bool {
     })
 }
 
+/// MSVC, which writes "class" before each type, has had one string all along.
 fn has_string_abi(each: &Undefined) -> bool {
-    ["std::__cxx11::", "[abi:cxx11]", "std::string", "std::__1::basic_string", "std::basic_string<"]
-        .iter()
-        .any(|mark| each.readable.contains(mark))
+    const MARKS: [&str; 5] =
+        ["std::__cxx11::", "[abi:cxx11]", "std::string", "std::__1::basic_string", "std::basic_string<"];
+    MARKS.iter().any(|mark| each.readable.contains(mark)) && !each.readable.contains("class std::")
 }

@@ -111,13 +111,18 @@ fn toolkit_fixes(environment: &Environment, lack: &Lack, library: &Library, vend
     }
     let prefix = fact.and_then(|fact| fact.place.as_deref()).map(|place| place.split("/bin/").next().unwrap_or(place));
     let folder = format!("{}/{folder}", prefix.filter(|prefix| *prefix != "/usr").unwrap_or(vendor.usual_root()));
+    let elsewhere = match vendor == Vendor::Amd && prefix.is_none() {
+        true => " (from pip, that is `$(rocm-sdk path --root)/lib`; newer packages use /opt/rocm/core-*/lib)",
+        false => "",
+    };
     let search = Fix::new(match release {
         Some(release) => format!(
-            "If {release} is installed, put its folder in LD_LIBRARY_PATH. If you have another release, which lacks \
+            "If {release} is installed, put its folder in LD_LIBRARY_PATH{elsewhere}. If you have another release, which lacks \
              {first}, rebuild {user} or install its build for that release; or install {release} beside yours."
         ),
         None => format!(
-            "If {first} is installed, put its folder in LD_LIBRARY_PATH; else install the release of {} that has it.",
+            "If {first} is installed, put its folder in LD_LIBRARY_PATH{elsewhere}; else install the release of {} \
+             that has it.",
             library.name
         ),
     })

@@ -10,7 +10,7 @@ pub(super) use elsewhere::shown;
 pub(super) use windows::shown as dll_shown;
 pub(crate) use windows::supplier_name;
 
-use super::origin::Origin;
+use super::origin::{Origin, python_packages};
 
 use crate::Case;
 use crate::causes::Cause;
@@ -68,9 +68,35 @@ fn not_found(case: &Case) -> Option<Finding> {
         let is_at_hand = program.is_some_and(|program| program.contains('/') && !program.starts_with("/usr/bin"));
         linux::fixes(environment, &linux::Lack { names: &names, origin, callers, is_at_hand, was_searched: false })
     };
-    let finding = Finding::likely(CauseId::SharedLibraryNotFound, summary).culprits(&names).fixes(fixes);
+    let finding = Finding::likely(CauseId::SharedLibraryNotFound, summary).culprits(&names);
+    let finding = finding.fixes(of_a_wheel(first, or_dependency, callers)).fixes(fixes);
     let finding = doubt(case, &clues).into_iter().fold(finding, Finding::doubted);
     Some(finding.causing(after_failed_load(case, &clues)).explaining(clues))
+}
+
+/// No search path and no system package brings a file that a wheel should have, or makes it fit.
+fn of_a_wheel(library: &str, or_dependency: bool, callers: &[String]) -> Option<Fix> {
+    const GPU_MODULES: [&str; 5] = ["_cuda", "_kernel", "_kernels", "_ext", "_C"];
+    let package = match Origin::of(Some(library), &[]) {
+        Origin::Python(package) => package,
+        _ if or_dependency && GPU_MODULES.iter().any(|end| library.ends_with(end)) => {
+            python_packages(callers).first().copied().unwrap_or(library)
+        }
+        _ => return None,
+    };
+    let fix = match or_dependency {
+        _ if package == "torch" => return None,
+        true => format!(
+            "Install the build of {package} that is made for your Python, and for your PyTorch and its CUDA or ROCm if \
+             it extends that; or compile it here, with pip's --no-build-isolation."
+        ),
+        false => format!(
+            "That file should come with {package}: install that again, with pip's --force-reinstall, and run from \
+             outside its source folder. If it is still absent, this release has no build for your system or toolkit: \
+             take the newest."
+        ),
+    };
+    Some(Fix::new(fix))
 }
 
 /// A program that opens a library itself often goes on without it, and may then crash for a reason of its own.

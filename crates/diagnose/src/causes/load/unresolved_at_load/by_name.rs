@@ -5,7 +5,7 @@ use buildwhy_knowledge::{
     ApiChange, LibraryKind, SymbolOwner, api_change, library_for_cxx_symbol, library_for_link_name, library_for_symbol,
 };
 use buildwhy_model::words::shorten;
-use buildwhy_model::{CauseId, Environment, Finding, Fix, Remedy, Versioned, Wanted, path};
+use buildwhy_model::{CauseId, Environment, Finding, Fix, Platform, Remedy, Versioned, Wanted, path};
 
 use crate::causes::load::origin::Origin;
 use crate::causes::load::search_path::LIBRARY_PATH;
@@ -86,6 +86,10 @@ impl<'a> Gap<'a> {
                 let owner = owner.filter(|owner| owner.library.kind != LibraryKind::CompilerRuntime);
                 self.older_copy(owner.map(|owner| owner.library.name), "")
             }
+            (None, Some(_)) if environment.platform == Some(Platform::MacOs) && starts(&["std::"]) => (
+                ", which the libc++ of this macOS lacks: it was built with the headers of a later one.".into(),
+                vec![self.origin.rebuild("this macOS, by naming its release in MACOSX_DEPLOYMENT_TARGET")],
+            ),
             (None, Some(owner)) if self.is_sibling(&owner) => self.older_copy(Some(owner.library.name), ""),
             (None, Some(_)) if self.needs_new_string_abi() => self.older_cxx_library(),
             (None, Some(owner)) => self.not_linked(&owner),

@@ -69,9 +69,11 @@ fn not_exported(symbol: &str, library: Option<&str>, callers: &[String]) -> Find
         .fix(Fix::new(rename).by(edit))
         .fix(Fix::new("If it is a plain library and no Python module, load it with ctypes and do not import it."));
     }
-    let (caller, is_installed) = (Origin::of(None, callers), name.contains(".so."));
+    let is_known = buildwhy_knowledge::library_for_symbol(symbol).is_some();
+    let (caller, is_installed) = (Origin::of(None, callers), name.contains(".so.") || is_known);
     let update = Fix::new(format!(
-        "Load the release of the library that {} was written for; if {symbol} is new, update the library.",
+        "Load the release of the library that {} was written for; if {symbol} is new, update the library, or \
+         install bindings of the library's own release.",
         caller.name()
     ));
     let export = Fix::new(format!("If you build the library, declare {symbol} extern \"C\" and export it.")).by(edit);
