@@ -13,6 +13,9 @@ const CORE: &[&str] =
 /// These bring a toolkit of their own.
 const PACKAGERS: &[Wrapper] = &[Wrapper::Nix, Wrapper::Dpkg, Wrapper::Rpmbuild, Wrapper::Spack, Wrapper::Portage];
 
+/// The usual downloads are for CUDA, and a log that misses CUDA seldom shows which GPU the machine has.
+pub const WITHOUT_NVIDIA: &str = "Without an NVIDIA GPU, take the program's ROCm or CPU build instead.";
+
 /// Whose toolkit the library is part of.
 pub fn vendor_of(library: &Library) -> Option<Vendor> {
     match library.kind {

@@ -4,7 +4,7 @@ use buildwhy_model::words::{counted, distinct, shorten};
 use buildwhy_model::{Confidence, Entry, Finding, Stage, Step, path};
 
 use super::weight::Weight;
-use super::{chief_entry, entries, is_fallback, own_advice};
+use super::{chief_entry, entries, is_fallback, optional_part, own_advice};
 use crate::{Case, published};
 
 /// In characters; the first leaves room for the words that introduce a quote.
@@ -19,6 +19,7 @@ pub fn complete(case: &Case, mut finding: Finding) -> Finding {
     finding.step = finding.step.take().or_else(|| failed_steps(case, &finding));
     let file = chief_entry(case, &finding).and_then(|entry| entry.at.as_ref()).map_or("", |at| &at.file);
     published::add_advice(&mut finding, file, case.environment());
+    optional_part::offer_to_skip(case, &mut finding);
     if finding.confidence == Confidence::Proven || finding.source.is_some() || finding.explains.is_empty() {
         return finding;
     }

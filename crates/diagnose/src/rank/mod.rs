@@ -2,6 +2,7 @@
 
 mod completion;
 mod folding;
+mod optional_part;
 mod own_advice;
 mod setting_read;
 #[cfg(test)]

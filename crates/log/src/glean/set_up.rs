@@ -29,7 +29,7 @@ rows!(pub static SIGNS: Sign as Gleaned = Gleaned::Sign, |m| {
         => Sign::Wrapper(Wrapper::Pip),
     "building wheel" | "building editable" | "subprocess-exited-with-error" | "the build backend returned"
         | "failed to download and build" => Sign::Wrapper(Wrapper::WheelBuild),
-    "failed to build '{..}=={..}'" => Sign::Wrapper(Wrapper::WheelBuild),
+    "failed to build {..}==" | "failed to build {} when" | "/pip-install-" | "\\pip-install-" => Sign::Wrapper(Wrapper::WheelBuild),
     "pip-build-env" | "/builds-v0/" | "getting requirements to build" => Sign::Wrapper(Wrapper::IsolatedBuild),
     "/builds-v0/" | "\\builds-v0\\" | "uv pip install" | "uv sync" | "the build backend returned"
         | "failed to download and build" => Sign::Wrapper(Wrapper::Uv),

@@ -141,7 +141,7 @@ fn msbuild_node(text: &str) -> Option<&str> {
     text[digits..].strip_prefix('>').filter(|_| digits > 0)
 }
 
-/// `[  168s]`, `[build]` or `[12:00:01]`, but not a progress count or a severity.
+/// `[  168s]`, `[build]` or `[12:00:01]`, but not a progress count, a severity or pnpm's code for an error.
 fn bracketed(text: &str) -> Option<&str> {
     let inner = text.strip_prefix('[')?;
     let end = inner.bytes().take(48).position(|byte| byte == b']')?;
@@ -150,7 +150,9 @@ fn bracketed(text: &str) -> Option<&str> {
         || label.split_once('/').is_some_and(|(done, all)| is_number(done.trim()) && is_number(all.trim()));
     let is_warning = label.get(..4).is_some_and(|start| start.eq_ignore_ascii_case("warn"));
     let rest = rest.strip_prefix(':').unwrap_or(rest);
-    (!is_progress && !is_warning && (rest.is_empty() || rest.starts_with([' ', '\t', '[']))).then_some(rest)
+    let is_error_code = label.starts_with("ERR_");
+    (!is_progress && !is_warning && !is_error_code && (rest.is_empty() || rest.starts_with([' ', '\t', '['])))
+        .then_some(rest)
 }
 
 /// Cargo shows a build script's compiler output as warnings, newer releases with the crate's name.
@@ -197,7 +199,14 @@ mod tests {
 
     #[test]
     fn a_tools_own_marks_stay() {
-        for line in [">>> referenced by a.c", "[3/9] Linking", "[ 50%] Built", "1 error generated.", "12 |  int x;"] {
+        for line in [
+            ">>> referenced by a.c",
+            "[3/9] Linking",
+            "[ 50%] Built",
+            "1 error generated.",
+            "[ERR_PNPM_X] y",
+            "12 |  int x;",
+        ] {
             assert_eq!(strip(line).text, line);
         }
     }

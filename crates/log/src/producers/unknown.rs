@@ -180,6 +180,12 @@ fn sounds_fatal(line: &Line) -> bool {
         || line.text.starts_with("ERROR ")
         || line.lower.ends_with(": fatal error")
         || line.has("] check failed: ")
+        || line.has_any(&[
+            "terminating due to uncaught exception",
+            "terminating with uncaught exception",
+            ": [emerg] ",
+        ])
+        || line.starts("patch: **** ")
         || line.text.starts_with("Error in ") && line.has(") : ");
     has_shape && !is_echo(line) && !line.has("warning")
 }

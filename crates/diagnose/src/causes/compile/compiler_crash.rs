@@ -28,6 +28,7 @@ fn diagnose(case: &Case) -> Vec<Finding> {
     // Without the command, a GPU vendor in the log does not say which compiler ran.
     let toolchain = match first.command().and_then(|_| gpu_compiler(case, first)) {
         _ if is_gccs => "compiler",
+        None if first.entry.mentions("triton") => "Triton, with its torch, or go back to the one before",
         None if is_linkers => "linker (binutils, or LLVM for ld.lld)",
         Some(Vendor::Amd) => "ROCm",
         Some(Vendor::Nvidia) => "CUDA toolkit",

@@ -194,8 +194,12 @@ fn find_cuda(environment: &Environment) -> Vec<Fix> {
     let is_windows = environment.platform == Some(Platform::Windows);
     let is_absent = environment.invocation.is_some() && cuda_root(environment).is_none();
     let root = cuda_root(environment).or((!is_windows).then_some(Vendor::Nvidia.usual_root()));
-    let name = Fix::new("If the CUDA toolkit is installed, name its root, the folder above bin/nvcc, in CUDA_HOME.")
-        .by_any(root.map(|root| Remedy::variable("CUDA_HOME", root)));
+    let is_gpu_unknown = environment.invocation.is_none() && environment.gpus.is_empty();
+    let or_other = if is_gpu_unknown { format!(" {}", crate::toolkit::WITHOUT_NVIDIA) } else { String::new() };
+    let name = Fix::new(format!(
+        "If the CUDA toolkit is installed, name its root, the folder above bin/nvcc, in CUDA_HOME.{or_other}"
+    ))
+    .by_any(root.map(|root| Remedy::variable("CUDA_HOME", root)));
     let install = Fix::new("Install the CUDA toolkit, which has nvcc and is more than the driver or a runtime image.");
     let install = install.by_any((!is_windows).then(|| Wanted::Tool("nvcc".into())));
     // PyTorch hides CUDA_HOME from extensions unless it is a CUDA build itself.

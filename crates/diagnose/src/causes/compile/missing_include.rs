@@ -6,6 +6,7 @@ use super::reading::shapes::is_posix;
 use super::reading::{self, Lead, LedBy, Reading};
 use super::repair;
 use crate::Case;
+use crate::advice::is_at_hand;
 use crate::causes::Cause;
 
 pub const CAUSE: Cause = Cause {
@@ -18,6 +19,10 @@ const CXX17: u16 = 2017;
 /// POSIX functions that neither Microsoft's headers nor MinGW's declare.
 const NOT_ON_WINDOWS: &[&str] =
     &["setenv", "unsetenv", "fork", "realpath", "sigaction", "sysconf", "getuid", "readlink", "symlink", "fsync"];
+
+/// Of the names in the tables, those that glibc 2.36 hides from C in its default mode.
+const GNU_ONLY: &str = "asprintf vasprintf strcasestr memmem memrchr mempcpy strchrnul strptime dladdr wcwidth \
+    sched_getaffinity posix_openpt grantpt ptsname";
 
 fn diagnose(case: &Case) -> Vec<Finding> {
     let groups = reading::grouped(case, |lead| {
@@ -36,9 +41,15 @@ fn of_standard(case: &Case, header: &str, leads: &[Lead]) -> Finding {
     let summary = format!("{} uses {} without including <{header}>.", reading::place(lead.clue), lead.name);
     let variable = if lead.compile.is_c() { "CFLAGS" } else { "CXXFLAGS" };
     let outside = repair::or_from_outside(case.environment(), variable, &format!("-include {header}"));
+    let gnu = (GNU_ONLY.split(' ').any(|name| name == lead.name) && !is_at_hand(case.environment())).then(|| {
+        let advice =
+            format!("glibc declares {} only under _GNU_SOURCE: define that, and include <{header}>.", lead.name);
+        Fix::new(advice).by(Remedy::compile_flags(lead.compile.language, ["-D_GNU_SOURCE"]))
+    });
     let mut finding = Finding::likely(CauseId::MissingInclude, summary)
         .culprits([header].into_iter().chain(reading::names(leads)))
         .led_by(leads)
+        .fixes(gnu)
         .fix(repair::fix(format!("Add {lines} to {files}.{outside}"), leads));
     if case.environment().platform == Some(Platform::Windows) && NOT_ON_WINDOWS.contains(&lead.name) {
         let fix = "Use a release that supports Windows, or build under WSL or Cygwin. Otherwise replace the call.";

@@ -102,6 +102,13 @@ fn diagnose(case: &Case) -> Vec<Finding> {
                 .fix(Fix::new(fix).by(Remedy::Clean))
                 .fixes(fixes_for_file(case, first, clues[0].file()).into_iter().take(1))
         }
+        SourceKind::Prerequisite if path::is_header(first) && clues[0].entry.quote.contains(".o'") => {
+            let fix = "If this tree was built before an update, its dependency files are stale: clean it (`make \
+                       distclean`, or a fresh checkout), and build again.";
+            likely(format!("An object depends on {first}, which is not there."))
+                .fix(Fix::new(fix))
+                .fixes(fixes_for_file(case, first, clues[0].file()))
+        }
         SourceKind::File | SourceKind::Prerequisite => {
             let finding = likely(format!("The build needs {all}, which is not there."));
             after_upgrade(case, finding.fixes(fixes_for_file(case, first, clues[0].file())), first)
@@ -165,7 +172,7 @@ fn fixes_for_file(case: &Case, file: &str, named_in: Option<&str>) -> Vec<Fix> {
     ));
     let correct = correct.by(Remedy::BuildEdit { change: None });
     let is_installed = ["/usr/", "/opt/", "/etc/"].iter().any(|root| file.starts_with(root))
-        && (!file.contains("/src/") || file.starts_with("/usr/lib"));
+        && (!file.contains("/src/") || file.starts_with("/usr/lib") || file.starts_with("/usr/local/lib"));
     let fixes = match () {
         () if file.ends_with("-NOTFOUND") => {
             let fix = format!(
@@ -195,6 +202,9 @@ fn fixes_for_file(case: &Case, file: &str, named_in: Option<&str>) -> Vec<Fix> {
             let fix = "Build every target before installing. If nothing makes the file, correct the install() rule \
                        that names it, or update the project.";
             vec![Fix::new(fix).by(Remedy::BuildEdit { change: None })]
+        }
+        () if file.contains("node_modules") => {
+            return vec![Fix::new("Delete node_modules, and install again, with the packages' own scripts allowed.")];
         }
         () if is_vendored(file) && !file.contains("/build/") => vec![submodules(), correct],
         () if GENERATED_BY_AUTOTOOLS.contains(&path::file_name(file)) => {
@@ -233,7 +243,7 @@ fn other_release(environment: &Environment) -> Option<Fix> {
     }
     let fix = Fix::new(
         "If this is a published package, its archive lacks the file: take another release, the newest or else the one \
-         before. In a git checkout, run `git submodule update --init --recursive`.",
+         before, or install from its git repository. In a git checkout, run `git submodule update --init --recursive`.",
     );
     Some(match environment.project.as_deref().filter(|name| !name.starts_with('-')) {
         Some(name) if is_pips => fix.by(Wanted::PythonAgain(name.to_owned())),

@@ -11,6 +11,7 @@ use crate::Case;
 use crate::advice::undecided;
 use crate::causes::Cause;
 use crate::causes::clues::{Reach, around, grouped, is_collateral};
+use crate::causes::load::origin::is_compiled_module;
 
 pub const CAUSE: Cause = Cause {
     explanation: "The build runs a program, or loads a Python, Perl or m4 module, that is not installed or not on \
@@ -269,6 +270,11 @@ fn python(environment: &Environment, name: &str) -> Finding {
     });
     let by_hand = match is_packaged(environment) {
         true => format!("Add the package that provides the module {top} for this Python to the build requirements."),
+        false if is_compiled_module(top) => format!(
+            "By its name, {top} is a compiled extension. Fetch the git submodules, and run `pip install \
+             --no-build-isolation .` in the folder whose setup.py names it; if there is none, install the package that \
+             the project's requirements give for it."
+        ),
         false => format!(
             "Install what provides {top} for that interpreter; the project's requirements give its name. If they have \
              none, it is the project's own: fetch the git submodules, build it, or put its folder in PYTHONPATH."

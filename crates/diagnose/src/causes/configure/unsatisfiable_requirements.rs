@@ -64,31 +64,33 @@ fn no_release(environment: &Environment, requirement: &str, offered: Option<&str
         "If {name} comes from an index of its own, as builds for a GPU do, name that \
         with --index-url."
     );
-    match offered {
+    let (summary, advice) = match offered {
         Some(newest) => (
             format!(
-                "No release that meets {requirement} is on offer for {python} on this system; the newest that \
-                is, is {newest}."
+                "No release that meets {requirement} is on offer for {python} on this system; the newest that is, is \
+                 {newest}."
             ),
-            vec![
-                format!(
-                    "Use a Python that {requirement} has wheels for, or ask for a release on offer, such as \
-                    {name}=={newest}."
-                ),
-                index,
-            ],
+            format!(
+                "Use a Python that {requirement} has wheels for, or ask for a release on offer, such as \
+                 {name}=={newest}. If another package requires it, take an older release of that."
+            ),
         ),
         None => (
             format!("The index has no release of {requirement} for {python} on this system."),
-            vec![
-                format!(
-                    "Use a Python and system that {name} has wheels for; the newest Python often has none yet. \
-                    Check the name too."
+            match requirement.contains("==") {
+                true => format!(
+                    "Ask for a release of {name} that the index has (`pip index versions` lists them), or use a Python \
+                     and system that the pinned one has wheels for."
                 ),
-                index,
-            ],
+                false => format!(
+                    "Use a Python and system that {name} has wheels for; the newest Python often has none yet. Check \
+                     the name too."
+                ),
+            },
         ),
-    }
+    };
+    // The default index refuses a version with a label, as in 2.8.0+cu128.
+    (summary, if requirement.contains('+') { vec![index, advice] } else { vec![advice, index] })
 }
 
 fn conflict(requirement: &str, reasons: &[String]) -> (String, Vec<String>) {

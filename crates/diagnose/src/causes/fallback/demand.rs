@@ -72,7 +72,8 @@ impl<'a> Said<'a> {
                 (format!("{first} works only with {second}."), fix)
             }
             [only] if !only.starts_with('-') => {
-                let (before, _) = self.around(UNSET)?;
+                let is_needed = self.around(NEEDS).is_some_and(|(_, after)| after.trim_end_matches('.') == only);
+                let is_unset = self.around(UNSET).is_some_and(|(before, _)| before.contains(only));
                 let how = match environment.build_system {
                     _ if is_in_code => format!("with -D{only}=... among the compiler's flags"),
                     _ if self.lower.contains("environment") => "in the environment".to_owned(),
@@ -80,7 +81,7 @@ impl<'a> Said<'a> {
                     _ => "in the environment".to_owned(),
                 };
                 let fix = Fix::new(format!("Set {only} {how}; the project's instructions give its values."));
-                before.contains(only).then(|| (format!("{only} must be set, and is not."), fix))?
+                (is_needed || is_unset).then(|| (format!("{only} must be set, and is not."), fix))?
             }
             _ => return None,
         };

@@ -40,7 +40,7 @@ const HIDING: &[(Wrapper, &str)] = &[
          compiler; binaries are made only for recent releases of R.",
     ),
     (Wrapper::Colcon, "Explain the package's log in log/latest_build."),
-    (Wrapper::Cargo, "Have cargo show the build script's output: `buildwhy run -- cargo build -vv`."),
+    (Wrapper::Cargo, "Explain the lines above cargo's last error too; `buildwhy run -- cargo build` keeps them all."),
     (Wrapper::Docker, "Have Docker print each step in full with --progress=plain."),
 ];
 

@@ -133,17 +133,21 @@ fn subjects(message: &str) -> impl Iterator<Item = &str> {
 fn first_step(environment: &Environment, packages: &[&str], place: Option<String>) -> String {
     const UNKNOWN: &str = "it fits no cause that buildwhy knows";
     const EARLIER: &str = "or the one before the update that brought this on";
-    let start = format!("Start from this message, and run the step by itself; {UNKNOWN}.");
-    match (packages.first(), place) {
-        (_, Some(place)) => format!("Start at {place}, where this error was raised; {UNKNOWN}."),
+    let start = match place {
+        Some(place) => format!("Start at {place}, where this error was raised; {UNKNOWN}."),
+        None => format!("Start from this message, and run the step by itself; {UNKNOWN}."),
+    };
+    match packages.first() {
         _ if is_packaged(environment) => start,
-        (Some(package), _) => format!(
-            "Start from this message; {UNKNOWN}. Unless it blames what you pass in, install the releases of {} that \
-             the project's requirements name. If you have those, try the newest {package}, {EARLIER}.",
+        Some(package) => format!(
+            "Unless the message blames what you pass in, install the releases of {} that the project's requirements \
+             name. If you have those, try the newest {package}, {EARLIER}. That is a guess: {UNKNOWN}.",
             listed(packages)
         ),
-        _ if is_at_hand(environment) => start,
-        _ => format!("{start} If the code that printed it is not yours, try its newest release, {EARLIER}."),
+        None if is_at_hand(environment) => start,
+        None => {
+            format!("{start} If the code that printed it is not yours, update it to its newest release, {EARLIER}.")
+        }
     }
 }
 

@@ -85,7 +85,10 @@ fn executable_stack(
 fn clear_stack_request(file: Option<&str>, editor: Option<StackEditor>) -> Fix {
     let plain = "Clear the request in the file; few libraries really run code on the stack.";
     let Some((file, editor)) = file.zip(editor) else {
-        return Fix::new(format!("{plain} `execstack -c` does that, and `patchelf --clear-execstack` from 0.18 on."));
+        return Fix::new(format!(
+            "If the file is a package's, take its newest release. {plain} `patchelf --clear-execstack` does that from \
+             0.18 on, and so does `execstack -c`."
+        ));
     };
     match editor {
         StackEditor::Patchelf => Fix::new(plain).by(Remedy::command(["patchelf", "--clear-execstack", file])),

@@ -18,6 +18,11 @@ pub fn python_packages(frames: &[String]) -> Vec<&str> {
     distinct(packages)
 }
 
+/// Whether a Python module is named as GPU extensions are by custom.
+pub fn is_compiled_module(name: &str) -> bool {
+    ["_cuda", "_kernel", "_kernels", "_ext", "_ops", "_C"].iter().any(|end| name.ends_with(end))
+}
+
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Origin<'a> {
     /// By the name that it is imported under, which need not be the one that pip knows.

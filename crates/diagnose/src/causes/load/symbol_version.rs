@@ -71,7 +71,13 @@ impl Need<'_> {
         let rebuild = origin.rebuild(&format!("this system's {library}"));
         match symbol_version(version).0 {
             "GLIBC_" => vec![
-                origin.rebuild("this system's glibc or an older one"),
+                match origin {
+                    Origin::Python(package) => Fix::new(format!(
+                        "Take a release of {package} whose wheel was built for an older glibc, mostly an earlier one, \
+                         or rebuild it from source with pip's --no-binary and --no-cache-dir."
+                    )),
+                    _ => origin.rebuild("this system's glibc or an older one"),
+                },
                 Fix::new(format!(
                     "Run it on a distribution, or in a container, with {release} or later. Do not replace the \
                      system's glibc."

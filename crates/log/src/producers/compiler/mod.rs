@@ -67,6 +67,8 @@ pub fn read(line: &Line, window: &Window) -> Option<Said> {
             Some(Event::HeaderNotFound { header }) if !is_compiler && !head.is_empty() && header.contains('(') => {
                 return None;
             }
+            // Node.js puts the error's code where a compiler has the header.
+            Some(Event::HeaderNotFound { header }) if header == "ENOENT" => return None,
             Some(event)
                 if is_compiler
                     || !matches!(event, Event::Code(CodeProblem::BadCall { .. } | CodeProblem::Conflict { .. })) =>

@@ -10,7 +10,7 @@ const LONGEST_REASON: usize = 260;
 
 rows!(pub static WORDINGS: Event = |m| {
     "unmet build dependencies: {..}" => Event::BuildDependenciesUnmet { names: debian_names(m.get(0)) },
-    "{} is needed by " => Event::BuildDependenciesUnmet { names: vec![m.line.text.split(' ').next()?.to_owned()] },
+    "{} is needed by " => Event::BuildDependenciesUnmet { names: vec![needed_by_rpm(m.line)?.to_owned()] },
     "nothing provides requested {..}" | "no match for argument: {..}" | "no matching package to install: {..}"
         | "unable to locate package {..}" | "error: target not found: {..}"
         => Event::NotInRepositories { name: rpm_name(m.get(0)).to_owned() },
@@ -26,12 +26,16 @@ rows!(pub static WORDINGS: Event = |m| {
     "file {} from install of {} conflicts with file from package {}"
         => unsatisfiable(m.get(1), Unsatisfied::SharedFile { owner: m.own(2) }),
 
-    "could not find a version that satisfies the requirement {..}" => no_release(m.get(0)),
+    "could not find a version that satisfies the requirement {..}" => {
+        let wrapped = m.window.ahead(1).find(|next| next.starts("(from versions"));
+        no_release(&format!("{} {}", m.get(0), wrapped.map_or(String::new(), |next| next.text)))
+    },
     "no matching distribution found for {}" => unsatisfiable(m.get(0), Unsatisfied::NoRelease { offered: None }),
     "{} is not a supported wheel on this platform"
         => unsatisfiable(path::file_name(m.get(0)), Unsatisfied::ForeignWheel),
     "cannot install {..} because these package versions have conflicting"
         => unsatisfiable(m.get(0), Unsatisfied::Conflict { with: pips_reasons(m) }),
+    "no solution found when resolving" => absent_release(m),
     "no solution found when resolving" | "unsatisfiableerror" | "could not solve for environment specs"
         | "eresolve unable to resolve" | "eresolve could not resolve"
         => unsatisfiable("", Unsatisfied::Conflict { with: reason_below(m).into_iter().collect() }),
@@ -60,6 +64,11 @@ fn debian_names(list: &str) -> Vec<String> {
     names
 }
 
+/// The name stands first, before any version.
+fn needed_by_rpm(line: &Line) -> Option<&str> {
+    line.after("failed dependencies:").unwrap_or(&line.text).split_whitespace().next()
+}
+
 /// `pkgconfig(zlib)` of `(pkgconfig(zlib) >= 1.2 with ...)`.
 fn rpm_name(requirement: &str) -> &str {
     requirement.trim_start_matches(['(', '\'']).split([' ', '\'']).next().unwrap_or(requirement)
@@ -70,6 +79,14 @@ fn no_release(rest: &str) -> Option<Event> {
     let listed = rest.split_once("(from versions: ").and_then(|(_, list)| list.split(')').next()?.rsplit(", ").next());
     let offered = listed.filter(|newest| newest.starts_with(|c: char| c.is_ascii_digit())).map(str::to_owned);
     Some(unsatisfiable(rest.split([' ', ';']).next()?, Unsatisfied::NoRelease { offered }))
+}
+
+/// uv words a release that does not exist, or has no wheel for this system, as it does a conflict.
+fn absent_release(found: &Match) -> Option<Event> {
+    let reason = reason_below(found)?;
+    let unlisted = reason.split_once("there is no version of ").and_then(|(_, rest)| rest.split(' ').next());
+    let unbuilt = || reason.split_once(" has no wheels with")?.0.rsplit(' ').next();
+    Some(unsatisfiable(unlisted.or_else(unbuilt)?, Unsatisfied::NoRelease { offered: None }))
 }
 
 fn pips_reasons(found: &Match) -> Vec<String> {

@@ -14,6 +14,7 @@ wordings!(pub static SHAPES: Event = |m| {
             .has_any(&["not available", "not found", "failed", "missing"])
             .then(|| absent(m.get(0).split([' ', '=']).next()?, m.line))
             .flatten(),
+    "pkg-config package for {}" | "pkg-config file for {}" | "pkg-config module for {}" => absent(m.get(0), m.line),
     "{..} not found at {}" => absent(m.get(1), m.line),
     "missing dependencies: {..}" | "not find {..}" | "can't find {..}" | "couldn't find {..}" | "unable to find {..}"
         | "failed to find {..}" | "unable to locate {..}" | "not locate {..}" | "can't locate {..}"
@@ -45,7 +46,7 @@ wordings!(pub static SHAPES: Event = |m| {
         => only_name(first_clause(m.get(0))).and_then(|_| absent(first_clause(m.get(0)), m.line)),
 });
 
-const CLAUSE_ENDS: &[&str] = &[". ", "! ", ", ", "; ", " - ", " but ", " because ", " and ", " ("];
+const CLAUSE_ENDS: &[&str] = &[". ", "! ", ", ", "; ", " - ", " -- ", " but ", " because ", " and ", " ("];
 /// What is absent in these is no dependency.
 const OTHER_THINGS: &str = "function symbol section parentheses image attribute key argument arguments separator \
     operand value field column method user rule element node entry token profile";

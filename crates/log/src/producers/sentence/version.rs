@@ -82,6 +82,9 @@ fn part(words: &[&str], at: usize) -> Part {
         _ if words[at].ends_with('+') || follows(">=| least | minimum | older than | lower than | less than ") => {
             Part::Bound(">=")
         }
+        _ if before.ends_with(&format!("< {}", words[at])) || words[at].starts_with('<') && !follows("<=") => {
+            if before.contains(" and ") || before.contains(", ") { Part::Bound("<") } else { Part::Wanted }
+        }
         _ if follows("<=| up to | maximum | most ") => Part::Bound("<="),
         _ if follows(" have | found | got | detected | using | running | installed | current | unsupported ")
             || precedes("is too|too |is not supp|is unsupp|detected|was detected|found") =>
@@ -137,16 +140,19 @@ fn numbered(message: &Line) -> Option<Event> {
     if is_absent && found.is_none() && !is_refusal(message) {
         return None;
     }
-    let bounds = numbers.iter().filter_map(|(_, number, part)| match part {
-        Part::Bound(order) => Some(format!("{order}{number}")),
-        _ => None,
-    });
+    let bound_with = |sign: char| {
+        numbers.iter().find_map(|(_, number, part)| match part {
+            Part::Bound(order) if order.starts_with(sign) => Some(format!("{order}{number}")),
+            _ => None,
+        })
+    };
+    let bounds = ['>', '<'].into_iter().filter_map(bound_with).reduce(|low, high| format!("{low},{high}"));
     // "2.0 and later are not supported" names the refused side, not the wanted one.
     let is_inverted =
         message.has_any(&["not supported", "unsupported"]) && !message.has_any(&["require", "need", "use "]);
     let plain =
         numbers.iter().find(|(.., part)| *part == Part::Wanted).filter(|_| found.is_some() || !is_refusal(message));
-    let bound = bounds.take(1).find(|_| !is_inverted || message.has_any(&[" than ", "minimum", "least"]));
+    let bound = bounds.filter(|_| !is_inverted || message.has_any(&[" than ", "minimum", "least"]));
     let wanted = range(&words, first).or(bound).or(plain.map(|(_, number, _)| (*number).to_owned()));
     let language = ["C", "C++", "Fortran"].into_iter().find(|language| words.contains(language));
     let subject = match language {

@@ -13,7 +13,7 @@ use super::Absent;
 use super::home::{Found, Home, Owner};
 use super::name::{Guess, guess, is_installed_already, is_made_here, is_own_include, library_of, usual_folder};
 use super::prefix::Installed;
-use crate::advice::{at, undecided};
+use crate::advice::{at, is_at_hand, undecided};
 use crate::causes::compile::{api_mismatch, reading, repair};
 
 fn proven(header: &str, summary: String) -> Finding {
@@ -198,7 +198,13 @@ fn of_library(environment: &Environment, clue: Clue, header: &str, library: &Lib
         }
         _ => "add its include folder to the compiler's flags".to_owned(),
     };
-    let edit = Fix::new(format!("If {name} is installed, {point_at_it}.")).by(Remedy::BuildEdit { change: None });
+    // A library with many headers gains and drops some between its releases.
+    let or_release = match header.contains('/') && !is_at_hand(environment) {
+        true => "; if it has no such file, take the version of it that the project names",
+        false => "",
+    };
+    let edit =
+        Fix::new(format!("If {name} is installed, {point_at_it}{or_release}.")).by(Remedy::BuildEdit { change: None });
     if name == "PyTorch" {
         let release = "The headers come with torch itself, in torch/include. If that lacks this one, install the \
             release of torch that the project names, in the environment that builds. If not, add it and its \

@@ -266,6 +266,9 @@ fn other_tool(tool: &str, flags: &[&str]) -> Option<Fix> {
             "Hand it to the host compiler with -Xcompiler={flag}. In CMake, limit it to C++ with \
              `$<$<COMPILE_LANGUAGE:CXX>:{flag}>`."
         )),
+        "cc1" if flag.starts_with("-std=") && flag.contains("++") => {
+            edit(format!("{flag} is for C++, and this file is C: move it from CFLAGS to CXXFLAGS."))
+        }
         _ if any_starts(&["-std="]) => {
             let since = FIRST_GCC_WITH.iter().find(|(standard, _)| flag.ends_with(standard));
             let since = since.map(|(_, gcc)| format!(" GCC has it from {gcc} on.")).unwrap_or_default();

@@ -121,6 +121,8 @@ fn library(name: &str, finder: Finder) -> Option<&'static Library> {
         .or_else(|| component.and_then(library_for_package))
         .or_else(|| known(bare))
         .or_else(|| library_of_script(bare))
+        // `OPENSSL_CRYPTO_LIBRARY` is a part of OpenSSL.
+        .or_else(|| library_for_package(bare.split_once('_').filter(|_| finder == Finder::CMakeVariable)?.0))
 }
 
 /// A variable's first word mostly names the dependency, as in `G2O_CORE_LIBRARY`.

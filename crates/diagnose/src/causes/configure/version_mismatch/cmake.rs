@@ -2,6 +2,8 @@
 
 use buildwhy_model::{CauseId, Change, Environment, Finding, Fix, Remedy, Versioned, Wrapper};
 
+use crate::advice::{is_at_hand, is_packaged};
+
 const MINIMUM_SETTING: &str = "CMAKE_POLICY_VERSION_MINIMUM";
 
 /// A policy, what its old behaviour allowed, and what to write in its place.
@@ -31,7 +33,8 @@ pub fn old_minimum(environment: &Environment, file: Option<&str>) -> Finding {
     };
     let assume = Fix::new(format!("Set {MINIMUM_SETTING} to 3.5, so that CMake takes that as the project's minimum."));
     let mut fixes = [raise.by(Remedy::BuildEdit { change }), assume.by(setting)];
-    if is_a_download(environment, shown) {
+    // Without the project at hand, nothing shows that the reader can edit it.
+    if is_a_download(environment, shown) || !is_at_hand(environment) && !is_packaged(environment) {
         fixes.reverse();
     }
     Finding::likely(CauseId::VersionMismatch, summary)

@@ -1,7 +1,8 @@
 mod cmake;
 mod gpu;
+mod python;
 
-use buildwhy_knowledge::{LibraryKind, api_change, library_for_package, python_module, tool};
+use buildwhy_knowledge::{LibraryKind, library_for_package, python_module, tool};
 use buildwhy_model::{
     CauseId, Constraint, Environment, Event, Finding, Fix, Language, Remedy, Setting, Skew, Version, Versioned, Wanted,
     Wrapper,
@@ -12,7 +13,6 @@ use crate::Case;
 use crate::advice::is_at_hand;
 use crate::causes::Cause;
 use crate::causes::clues::{Reach, around, grouped, is_vague};
-use crate::causes::load::origin::python_packages;
 use crate::rank::with_quote;
 
 pub const CAUSE: Cause = Cause {
@@ -21,10 +21,6 @@ pub const CAUSE: Cause = Cause {
         and make it the one that is found, or build a release of the project that fits.",
     diagnose,
 };
-
-/// The modules of Python's own library from which releases have removed names that builds use.
-const PYTHONS_OWN: &str = "ast asyncio base64 cgi collections configparser distutils fractions gettext html importlib \
-    inspect locale os pkgutil platform re ssl sys threading time unittest";
 
 /// A tool or library whose version the build refuses.
 struct Refused<'a> {
@@ -53,9 +49,7 @@ fn diagnose(case: &Case) -> Vec<Finding> {
             Event::VersionSkew { subject, skew } => {
                 Refused::new(environment, subject, None, None, Some(*skew)).finding(case)
             }
-            Event::PythonApiMissing { package, name } => {
-                python_name(environment, package, name, &python_packages(&clues[0].entry.related))
-            }
+            Event::PythonApiMissing { package, name } => python::name_missing(environment, package, name, clues[0]),
             Event::TorchCudaMismatch { toolkit, torch } => gpu::torch_and_toolkit(environment, toolkit, torch),
             Event::OldCMakePolicy { policy, is_set_to_old } => {
                 cmake::old_policy(policy, *is_set_to_old, clues[0].file())
@@ -273,46 +267,11 @@ fn in_words(wanted: &str) -> String {
     }
 }
 
-/// The distribution, where the subject is a Python package and no C library.
+/// The distribution, where the subject is a Python package and no C library or other program.
 fn python_package(subject: &str) -> Option<&'static str> {
     python_module(subject)
         .or_else(|| python_module(&subject.to_lowercase()))?
         .pip
         .filter(|_| matches!(subject, "NumPy" | "torch") || library_for_package(subject).is_none())
-}
-
-fn python_name(environment: &Environment, package: &str, name: &str, callers: &[&str]) -> Finding {
-    let caller = callers.iter().copied().find(|caller| *caller != package);
-    let user = caller.map_or_else(|| format!("the code that uses {name} (the traceback's last file)"), str::to_owned);
-    let is_pythons = PYTHONS_OWN.split_whitespace().any(|own| own == package);
-    let owner = if is_pythons { "Python" } else { package };
-    let installed =
-        environment.version(&owner.to_lowercase()).map_or(owner.to_owned(), |version| format!("{owner} {version}"));
-    let summary = format!(
-        "{} uses {name} of {package}, which the installed {installed} does not have: it was written for another \
-         release.",
-        caller.unwrap_or("The code")
-    );
-    let finding = Finding::likely(CauseId::VersionMismatch, summary).culprits([owner, name]).culprits(caller);
-    if let Some(change) = api_change(&format!("{package}.{name}")) {
-        return finding.fix(Fix::new(change.advice));
-    }
-    let fixes = match () {
-        () if is_pythons => {
-            vec![format!("Upgrade {user} to a release for this Python."), "Use an older Python.".into()]
-        }
-        // An isolated build takes the newest release of whatever it needs.
-        () if environment.under(Wrapper::IsolatedBuild) => {
-            vec![format!("Hold the build to an older {package}, one that has {name}, with a build constraint.")]
-        }
-        () => vec![format!(
-            "Upgrade {user}. If that is up to date, move {package}: up if a later release adds {name}, else back to \
-             the release that was current when that code came out."
-        )],
-    };
-    let settle = format!(
-        "Look {name} up in the release notes of {owner}; a misspelt name, or a file of yours called \
-        {package}.py, reads the same."
-    );
-    finding.fixes(fixes.into_iter().map(Fix::new)).doubted(settle)
+        .filter(|name| tool(subject).is_none_or(|program| program.pip == Some(name)))
 }

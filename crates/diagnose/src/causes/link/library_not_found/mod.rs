@@ -71,20 +71,14 @@ fn named_on_the_line(case: &Case, absent: &[(Clue, &str)]) -> Option<Finding> {
     let of = if libraries.is_empty() { String::new() } else { format!(" ({})", listed(&libraries)) };
     let is_prerequisite = matches!(first.event, Event::LibraryNotFound { is_prerequisite: true, .. });
     let is_in_tree = !path::is_absolute(name) && (libraries.is_empty() || name.contains('/'));
-    let unmade = (is_prerequisite && is_in_tree).then(|| {
-        Fix::new(format!(
-            "No rule makes {name}: build the library or submodule that it comes from first, or correct its name \
-             among the prerequisites; it may have landed in lib64."
-        ))
-    });
     // The linker searches no folder for an input that is given by its path.
-    let unmade = unmade.or_else(|| {
-        (is_in_tree && !name.starts_with('-') && name.contains('/')).then(|| {
-            Fix::new(format!(
-                "Build {name} first, and read the errors of that step: the project expects its own copy there. If \
-                 an earlier run stopped halfway, clean the whole tree and build again."
-            ))
-        })
+    let is_by_path = is_prerequisite || !name.starts_with('-') && name.contains('/');
+    let unmade = (is_in_tree && is_by_path).then(|| {
+        Fix::new(format!(
+            "Build {name} first, from the library or submodule that it comes from, and read the errors of that step. \
+             If an earlier run stopped halfway, clean the whole tree; if the file has landed elsewhere, as in lib64, \
+             correct its path."
+        ))
     });
     let finding = Finding::likely(
         CauseId::LibraryNotFound,
@@ -161,6 +155,10 @@ fn remedies(name: &str, known: Vec<&Library>, command: Option<&Command>, environ
     let is_own_matter = !fixes.is_empty();
     fixes.extend(install);
     fixes.extend(other_place(stem, command, environment));
+    if known.is_empty() && name.starts_with("/usr/lib") && path::has_extension(name, &["so", "a"]) {
+        let file = path::file_name(name);
+        fixes.push(Fix::new(format!("Install the development package that has {file}.")).by(Wanted::File(file.into())));
+    }
     if path::is_absolute(name) {
         let advice = format!(
             "{name} was recorded when the build was configured, or by a package's CMake file. Configure afresh, so \
@@ -221,6 +219,12 @@ fn link_statically(stem: &str) -> [Fix; 2] {
 }
 
 fn misspelling(name: &str) -> Option<Fix> {
+    if ["crtbegin", "crtend"].iter().any(|start| path::file_name(name).starts_with(start)) {
+        return Some(Fix::new(
+            "It comes with GCC's libgcc: install GCC for this target (gcc-multilib for -m32), or tell Clang where that \
+             is, with --gcc-install-dir.",
+        ));
+    }
     if path::file_name(name).contains("crt") && path::is_object(name) {
         return Some(Fix::new(
             "Install the C library's development files for this target (libc6-dev, glibc-devel or musl-dev; \

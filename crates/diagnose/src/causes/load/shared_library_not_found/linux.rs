@@ -10,7 +10,7 @@ use buildwhy_model::{Environment, Fix, Installer, Remedy, Vendor, Versioned, Wan
 use super::soname::{Release, number_of, number_of_package, release_of};
 use crate::causes::load::origin::Origin;
 use crate::causes::load::search_path::LIBRARY_PATH;
-use crate::toolkit::vendor_of;
+use crate::toolkit::{WITHOUT_NVIDIA, vendor_of};
 
 const MOST_INSTALLS: usize = 6;
 
@@ -154,6 +154,10 @@ fn toolkit_fixes(environment: &Environment, lack: &Lack, library: &Library, vend
         )),
     });
     let own_wheels = own_wheels.filter(|_| library.kind == LibraryKind::Cuda || !lack.was_searched);
+    let search = match vendor == Vendor::Nvidia && environment.gpus.is_empty() && fact.is_none() {
+        true => Fix { summary: format!("{} {WITHOUT_NVIDIA}", search.summary), ..search },
+        false => search,
+    };
     let for_other_torch = built_for_other_torch(environment, lack, vendor, release).filter(|_| !lack.was_searched);
     let for_other_gpu = (vendor == Vendor::Nvidia && environment.vendor == Some(Vendor::Amd) && !lack.was_searched)
         .then(|| {
@@ -255,7 +259,8 @@ fn library_fixes(lack: &Lack, library: Option<&Library>) -> Vec<Fix> {
         _ if library.is_none() && lack.is_at_hand => [search, Some(get), Some(moved_on)],
         _ if library.is_none() && !lack.was_searched => [Some(moved_on), Some(get), search],
         _ if number_of(first).is_none() => [Some(get), search, None],
-        _ => [Some(get), search, Some(moved_on)],
+        _ if lack.was_searched => [Some(get), Some(moved_on), None],
+        _ => [Some(get), Some(moved_on), search],
     };
     let mut fixes: Vec<Fix> = fixes.into_iter().flatten().collect();
     // A log reads the same after `make install`, which leaves the loader's cache as it was.

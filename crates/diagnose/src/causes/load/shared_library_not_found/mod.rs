@@ -10,7 +10,7 @@ pub(super) use elsewhere::shown;
 pub(super) use windows::shown as dll_shown;
 pub(crate) use windows::supplier_name;
 
-use super::origin::{Origin, python_packages};
+use super::origin::{Origin, is_compiled_module, python_packages};
 
 use crate::Case;
 use crate::causes::Cause;
@@ -76,10 +76,9 @@ fn not_found(case: &Case) -> Option<Finding> {
 
 /// No search path and no system package brings a file that a wheel should have, or makes it fit.
 fn of_a_wheel(library: &str, or_dependency: bool, callers: &[String]) -> Option<Fix> {
-    const GPU_MODULES: [&str; 5] = ["_cuda", "_kernel", "_kernels", "_ext", "_C"];
     let package = match Origin::of(Some(library), &[]) {
         Origin::Python(package) => package,
-        _ if or_dependency && GPU_MODULES.iter().any(|end| library.ends_with(end)) => {
+        _ if or_dependency && is_compiled_module(library) => {
             python_packages(callers).first().copied().unwrap_or(library)
         }
         _ => return None,

@@ -26,7 +26,12 @@ pub(super) fn fixes(environment: &Environment, file: &str, or_dependency: bool, 
     );
     let usual = "Install the current Visual C++ Redistributable, which is what lacks most often; a GPU build \
         also needs the driver and the CUDA or HIP release that it was built for.";
-    vec![Fix::new(find), Fix::new(usual)]
+    // A wheel mostly brings its other DLLs.
+    let is_module = is_python && !has_extension(name, &["dll"]);
+    let module = "Install the current Visual C++ Redistributable, which is what lacks most often, and install the \
+        package again, in its newest release, with pip's --force-reinstall. A GPU build also needs the driver and the \
+        CUDA or HIP release that it was built for.";
+    if is_module { [module, &find] } else { [&find, usual] }.map(Fix::new).into()
 }
 
 pub(in crate::causes::load) fn shown(fault: &DllFault, copy: Option<&Binary>, other: Option<&Binary>) -> Finding {

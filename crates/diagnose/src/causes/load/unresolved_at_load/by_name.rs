@@ -64,10 +64,12 @@ impl<'a> Gap<'a> {
             _ if is_dll => self.of_dll(),
             (Some(change), Some(owner)) if owner.link == "cuda" && !change.removed => of_driver(change.version),
             (Some(change), _) => self.changed(change),
-            _ if starts(&["c10::", "at::", "torch::", "caffe2::"]) => match self.origin {
-                Origin::Python("torch") => self.older_copy(Some("libtorch"), ""),
-                _ => self.of_torch(environment),
-            },
+            _ if starts(&["c10::", "at::", "torch::", "caffe2::", "aoti_torch_", "torch_library_"]) => {
+                match self.origin {
+                    Origin::Python("torch") => self.older_copy(Some("libtorch"), ""),
+                    _ => self.of_torch(environment),
+                }
+            }
             _ if starts(&["THP"]) => (
                 " from PyTorch's Python library, which is not loaded yet.".into(),
                 vec![
