@@ -28,7 +28,7 @@ rows!(pub static WORDINGS: Event = |m| {
 
     "could not find a version that satisfies the requirement {..}" => {
         let wrapped = m.window.ahead(1).find(|next| next.starts("(from versions"));
-        no_release(&format!("{} {}", m.get(0), wrapped.map_or(String::new(), |next| next.text)))
+        no_release(&format!("{} {}", m.get(0), wrapped.map_or(String::new(), |next| next.text.clone())))
     },
     "no matching distribution found for {}" => unsatisfiable(m.get(0), Unsatisfied::NoRelease { offered: None }),
     "{} is not a supported wheel on this platform"
