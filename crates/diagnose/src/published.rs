@@ -61,6 +61,11 @@ fn place_for(package: Published, finding: &Finding, environment: &Environment) -
         StepFailed => is_left_to_them && is_wheel,
         // A wheel needs none of the tools.
         UnsupportedFlag | CompilerCrash | KnownBug if is_wheel && !is_for_gpu => true,
+        MissingHeader | LibraryNotFound
+            if is_wheel && !is_for_gpu && environment.platform == Some(Platform::Windows) =>
+        {
+            true
+        }
         ToolMissing | CompilerBroken | VersionMismatch if is_wheel && !is_for_gpu => return Some(1),
         _ => return None,
     };

@@ -58,9 +58,19 @@ pub fn with_quote(finding: Finding, quote: &str) -> Finding {
 fn without_places(quote: &str) -> String {
     let quote = quote.split_once("(message): ").map_or(quote, |(_, message)| message);
     let brief = |word: &str| match word.len() > LONGEST_PATH && !word.contains("://") {
-        true => shorten(path::file_name(word), LONGEST_PATH),
+        true => {
+            let opening = &word[..word.len() - word.trim_start_matches(['(', '\'', '"', '[']).len()];
+            format!("{opening}{}", shorten(path::file_name(&word[opening.len()..]), LONGEST_PATH))
+        }
         false => word.to_owned(),
     };
+    // A Windows path may have spaces, and then only its end is a word that is long.
+    let is_spaced = |(head, _): &(&str, &str)| head.contains(":\\") && head.contains(' ') && !head.contains(": ");
+    let quote = quote
+        .split_once("): ")
+        .filter(is_spaced)
+        .and_then(|(head, _)| head.rfind('\\'))
+        .map_or(quote, |at| &quote[at + 1..]);
     quote.split_whitespace().map(brief).collect::<Vec<_>>().join(" ")
 }
 

@@ -48,6 +48,19 @@ fn add(plan: &mut Plan, list: List, words: &[&str]) {
             add_for_dpkg(plan, list, &text)
         }
         Front::Compiler => words.iter().for_each(|word| plan.pass(word)),
+        // Bazel keeps the environment from its compilers.
+        Front::Other | Front::Make
+            if plan.environment.build_system == Some(BuildSystem::Bazel) && plan.step().is_none() =>
+        {
+            let option = match list {
+                List::Compile(Language::C) => "conlyopt",
+                List::Compile(_) => "cxxopt",
+                List::Link | List::Libraries => "linkopt",
+            };
+            let given: Vec<String> =
+                words.iter().map(|word| format!("--{option}={word} --host_{option}={word}")).collect();
+            plan.ask(format!("Add `{}` to the bazel command.", given.join(" ")));
+        }
         Front::CMake => cmake_options(plan, list).iter().for_each(|name| append_option(plan, name, list, &text)),
         Front::Meson => meson_options(plan, list).iter().for_each(|name| append_option(plan, name, list, &text)),
         Front::Make if plan.step().is_some() => add_for_make(plan, list, &text),

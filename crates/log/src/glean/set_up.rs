@@ -27,11 +27,15 @@ rows!(pub static SIGNS: Sign as Gleaned = Gleaned::Sign, |m| {
     "vcpkg" => Sign::Wrapper(Wrapper::Vcpkg),
     "site-packages" | "dist-packages" | "building wheel" | "pip install" | "pip-install-"
         => Sign::Wrapper(Wrapper::Pip),
-    "building wheel" | "building editable" | "subprocess-exited-with-error" | "the build backend returned"
+    "building wheel" | "building editable" | "metadata-generation-failed" | "subprocess-exited-with-error"
+        | "the build backend returned"
         | "failed to download and build" => Sign::Wrapper(Wrapper::WheelBuild),
-    "failed to build {..}==" | "failed to build {} when" | "/pip-install-" | "\\pip-install-" => Sign::Wrapper(Wrapper::WheelBuild),
-    "pip-build-env" | "/builds-v0/" | "getting requirements to build" => Sign::Wrapper(Wrapper::IsolatedBuild),
+    "failed to build {..}==" | "failed to build {} when" | "/pip-install-" | "\\pip-install-"
+        => Sign::Wrapper(Wrapper::WheelBuild),
+    "pip-build-env" | "/builds-v0/" | "getting requirements to build" | "'--use-pep517'" | "\\builds-v0\\"
+        => Sign::Wrapper(Wrapper::IsolatedBuild),
     "/builds-v0/" | "\\builds-v0\\" | "uv pip install" | "uv sync" | "the build backend returned"
+        | "call to '{}' failed (exit"
         | "failed to download and build" => Sign::Wrapper(Wrapper::Uv),
     "/builds-v0/" | "\\builds-v0\\" | "the build backend returned" => Sign::Wrapper(Wrapper::Pip),
     "/.cargo/" | "custom build command" | "could not compile '" | ".rlib" | "rust-lld" | "cargo:"
@@ -59,14 +63,15 @@ rows!(pub static SIGNS: Sign as Gleaned = Gleaned::Sign, |m| {
         => Sign::Platform(Platform::Debian),
     "apple-darwin" | "/opt/homebrew" | ".dylib" | "macosx" | "/library/developer" | "symbols for architecture "
         | "not found for architecture " | "appleclang" | "ld: library not found for" | "ld: library '"
-        | "ld: framework " | "mach-o file" | ": image not found" | "^/users/" => Sign::Platform(Platform::MacOs),
+        | "ld: framework " | "mach-o file" | ": image not found" | "^/users/"
+        | "| darwin | " | "/library/frameworks/" => Sign::Platform(Platform::MacOs),
     // Clusters have a /users in lower case.
-    "'/users/" | "-i/users/" | "from /users/"
+    "'/users/" | "-i/users/" | "from /users/" | "path /users/"
         => m.line.text.contains("/Users/").then_some(Sign::Platform(Platform::MacOs)),
     "xcode" => has_word(m, &["xcode", "xcodebuild"]).then_some(Sign::Platform(Platform::MacOs)),
     "program files" | ".vcxproj" | ".exe " | "error lnk" | "lld-link" | "[winerror" | "dll load failed"
         | "identification is msvc" | "process_begin: createprocess" | "as an internal or external command"
-        | ": error 0x7e" | "selecting windows sdk" | "/etc/x64/makeconf"
+        | ": error 0x7e" | "selecting windows sdk" | "/etc/x64/makeconf" | "the name of a cmdlet" | "^rc pass 1:"
         => Sign::Platform(Platform::Windows),
 
     "cmakefiles" | "cmakelists" | "compiler identification" | "] linking c" | "] building c"
@@ -84,7 +89,8 @@ rows!(pub static SIGNS: Sign as Gleaned = Gleaned::Sign, |m| {
     "makefile" | "make: " | "make[" => Sign::System(BuildSystem::Make),
 
     "rocm" => has_word(m, &["rocm", "rocminfo", "librocm"]).then_some(Sign::Vendor(Vendor::Amd)),
-    "hipcc" | "amdgpu" | "amdhip" | "gfx1" | "gfx9" | "radeon" | "hip error" | "hiperror" | "hip device"
+    "hipcc" | "running hipify" | "c103hip" | "amdgpu" | "amdhip" | "gfx1" | "gfx9" | "radeon" | "hip error"
+        | "hiperror" | "hip device"
         | "hipblas_status" | "miopenstatus" | "hsa_status" | "by gpu node-" | "rocblas error"
         => Sign::Vendor(Vendor::Amd),
     "nvcc" | "/cuda-1" | "/local/cuda" | "nvidia" | "geforce" | "cudart" | "cuda error" | "cublas_status"
@@ -101,7 +107,8 @@ rows!(pub static SIGNS: Sign as Gleaned = Gleaned::Sign, |m| {
         | "buildpackage: source package {}" => Sign::Project(m.own(0)),
     "custom build command for {}" => m.get(0).split(' ').next().map(|name| Sign::Project(name.into())),
     "error: could not compile {}" => Sign::Project(m.own(0)),
-    "failed to build {}" | "failed to download and build {}" => m.line.has("==").then(|| Sign::Project(m.get(0).split("==").next().unwrap_or("").into())),
+    "failed to build {}" | "failed to download and build {}"
+        => m.line.has("==").then(|| Sign::Project(m.get(0).split("==").next().unwrap_or("").into())),
     "^machine architecture: {}" | "^building target platforms: {}" | "^build machine cpu family: {}"
         => Sign::Cpu(cpu_of(m.get(0)).to_owned()),
     // Where config.guess fails, its path and its complaint stand in the answer's place.

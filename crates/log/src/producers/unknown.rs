@@ -78,6 +78,9 @@ pub fn read(line: &Line, window: &Window) -> Option<Found> {
     if line.starts_any(TIDYING) && line.has("no such file") {
         return None;
     }
+    if is_handled_lookup(line, window) {
+        return None;
+    }
     let message = if line.has("panicked at") { Some(panic_message(line, window)) } else { error_message(line) };
     let message = message.or_else(|| continued_below(line, window)).or_else(|| ending_a_traceback(line, window));
     let message = message.or_else(|| of_onnx_runtime(line, window)).or_else(|| of_uv(line, window));
@@ -85,7 +88,8 @@ pub fn read(line: &Line, window: &Window) -> Option<Found> {
     let Some(message) = message.or_else(|| sounds_fatal(line).then(|| line.shown.clone())) else {
         return hint(line, window);
     };
-    let listed = window.ahead(usize::from(message.ends_with(':'))).next();
+    let is_heading = message.ends_with(':') || line.has(" validation error");
+    let listed = window.ahead(usize::from(is_heading)).next();
     let message = listed.map_or(message.clone(), |next| format!("{message} {}", next.shown));
     // A script's own sentence about a dependency; what its words mean is only a guess.
     let said = Line::of_text(
@@ -109,6 +113,11 @@ pub fn read(line: &Line, window: &Window) -> Option<Found> {
         },
         |event| Found { standing: Standing::Doubtful, quote: Some(message.clone()), ..event.into() },
     ))
+}
+
+/// Code catches a failed lookup to raise an error that says more.
+fn is_handled_lookup(line: &Line, window: &Window) -> bool {
+    line.starts("keyerror: ") && window.raw_ahead().take(2).any(|raw| raw.has("During handling of the above"))
 }
 
 /// "requires alpha >= 0.5", where a program checks its arguments.
@@ -284,6 +293,14 @@ fn outside_configure(event: Event) -> Option<Event> {
     })
 }
 
+/// As Python prints an exception of a package: `loom.errors.Snag`.
+fn is_qualified_class(head: &str) -> bool {
+    let Some((module, class)) = head.rsplit_once('.') else { return false };
+    let is_camel = class.starts_with(char::is_uppercase) && class.chars().all(|c| c.is_ascii_alphabetic());
+    let is_of_errors = ["exception", "error"].iter().any(|word| module.contains(word)) || class.ends_with("NotFound");
+    is_camel && is_of_errors && module.chars().all(|c| c.is_ascii_lowercase() || "._".contains(c))
+}
+
 /// The compiler gives a column, which tests and loggers do not.
 fn is_go_place(head: &str) -> bool {
     let numbers = head.rsplit_once(".go:").and_then(|(_, numbers)| numbers.split_once(':'));
@@ -296,7 +313,7 @@ fn error_message(line: &Line) -> Option<String> {
     {
         return Some(line.shown.clone());
     }
-    let message = line.shown.trim_start_matches(['*', '=', ' ']);
+    let message = line.shown.trim_start_matches(['*', '=', '>', ' ']);
     let first = message.split_once(':')?;
     let (head, rest) = if first.1.starts_with(' ') || first.1.is_empty() { first } else { message.split_once(": ")? };
     let is_severity = |word: &str| {
@@ -304,7 +321,8 @@ fn error_message(line: &Line) -> Option<String> {
             .iter()
             .any(|name| word.trim().eq_ignore_ascii_case(name))
     };
-    let is_exception = !head.contains(' ') && ["Error", "Exception", ".error"].iter().any(|end| head.ends_with(end));
+    let is_exception = !head.contains(' ') && ["Error", "Exception", ".error"].iter().any(|end| head.ends_with(end))
+        || is_qualified_class(head) && !head.ends_with("Warning");
     let is_tool_error = !head.contains(' ') && rest.split_once(':').is_some_and(|(second, _)| is_severity(second));
     let is_labelled = head.split(' ').count() == 2 && head.ends_with(" Error");
     let is_crash = line.shows(": ERROR: ")

@@ -78,7 +78,8 @@ fn find_libraries(environment: &Environment, setup: &GpuSetup, clue: Clue) -> Ve
         return installed_libraries(environment, setup, clue);
     }
     let folder = rocm_root(environment, clue).filter(|root| !setup.is_known && *root != "/usr").map(|root| {
-        if root.contains('\\') { format!(r"{root}\amdgcn\bitcode") } else { format!("{root}/amdgcn/bitcode") }
+        let below = if root.contains("_rocm_sdk_") { "/lib/llvm/amdgcn/bitcode" } else { "/amdgcn/bitcode" };
+        if root.contains('\\') { root.to_owned() + &below.replace('/', "\\") } else { format!("{root}{below}") }
     });
     let name = Fix::new(
         "Name the folder that holds ockl.bc (amdgcn/bitcode in ROCm) in HIP_DEVICE_LIB_PATH, or with \

@@ -19,8 +19,9 @@ pub const CAUSE: Cause = Cause {
 };
 
 const MOST_COMPILERS: usize = 2;
-const OLDER_MSVC: &str = "Select an older MSVC toolset, such as Visual Studio 2019's (`vcvarsall.bat x64 \
-    -vcvars_ver=14.29`), from an x64 prompt; the Visual Studio Installer has them under Individual components.";
+const OLDER_MSVC: &str = "Select an older MSVC toolset from an x64 prompt: under Visual Studio 2022 that of 2019 \
+    (`vcvarsall.bat x64 -vcvars_ver=14.29`), and under 2026 that of 2022 (14.44). The Visual Studio Installer has them \
+    under Individual components.";
 
 fn diagnose(case: &Case) -> Vec<Finding> {
     [refused(case), clashing_header(case), absent(case)].into_iter().flatten().collect()

@@ -18,6 +18,7 @@ fn diagnose(case: &Case) -> Vec<Finding> {
         _ => None,
     });
     let Some((clue, package, file)) = broken else { return Vec::new() };
+    let package = package.split("::").next().unwrap_or(package);
     let summary = format!("The installed CMake config of {package} names {file}, which does not exist.");
     // Distributions split one project's files over several packages, and its config names them all.
     let is_distributions =
@@ -33,6 +34,10 @@ fn diagnose(case: &Case) -> Vec<Finding> {
     let finding = Finding::likely(CauseId::BrokenPackageConfig, summary)
         .culprits([package, path::file_name(file)])
         .fixes(install)
+        .fixes(
+            file.contains("/SDKs/MacOSX")
+                .then(|| Fix::new("An update of Xcode has replaced that SDK: configure afresh.").by(Remedy::Clean)),
+        )
         .fix(Fix::new(reinstall))
         .fix(Fix::new("If the package has moved since the last configure, configure afresh.").by(Remedy::Clean));
     let follows = |event: &Event| {

@@ -139,7 +139,9 @@ fn obtain(environment: &Environment, language: Option<&str>, compiler: Option<&s
         }
     };
     let is_native = matches!(usual, Some("gcc" | "g++"));
-    let named = compiler.map(path::file_name).filter(|name| buildwhy_knowledge::tool(name).is_some());
+    // The system's Clang is not ROCm's.
+    let named = compiler.filter(|path| !path.starts_with("/opt/rocm")).map(path::file_name);
+    let named = named.filter(|name| buildwhy_knowledge::tool(name).is_some());
     let install = named.or(usual).map(|name| Fix::new(format!("Install {name}.")).by(Wanted::Tool(name.to_owned())));
     match environment.platform {
         _ if is_microsofts => vec![Fix::new(INSTALL_MSVC)],

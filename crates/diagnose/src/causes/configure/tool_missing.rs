@@ -8,7 +8,7 @@ use buildwhy_model::{
 use super::stale_build_dir::{after_upgrade, autoreconf, is_in_throwaway_environment};
 use super::{at_hand, compiler_broken, is_packaged, package_not_found};
 use crate::Case;
-use crate::advice::undecided;
+use crate::advice::{is_at_hand, undecided};
 use crate::causes::Cause;
 use crate::causes::clues::{Reach, around, grouped, is_collateral};
 use crate::causes::load::origin::is_compiled_module;
@@ -131,6 +131,10 @@ fn program(case: &Case, given: &str) -> Finding {
     };
     let elsewhere = match name == given {
         true => format!("If {name} is installed, put its folder on the PATH that the build sees."),
+        false if given.starts_with("/opt/rocm") => format!(
+            "If ROCm is installed elsewhere, name its root in ROCM_PATH, or correct the setting that names {given}. If \
+             not, install ROCm with its compiler, which PyTorch's wheels do not bring."
+        ),
         false => recorded_path(environment, given)
             .unwrap_or_else(|| format!("If {name} is installed elsewhere, correct the setting that names {given}.")),
     };
@@ -256,7 +260,8 @@ fn python(environment: &Environment, name: &str) -> Finding {
         return missing(name, summary).fix(Fix::new(change.advice));
     }
     // uv has built in an empty environment even where the paste shows none of its paths.
-    if environment.under(Wrapper::IsolatedBuild) || environment.under(Wrapper::Uv) && name == "pip" {
+    let is_uvs_build = environment.under(Wrapper::Uv) && (name == "pip" || name == "torch" && !is_at_hand(environment));
+    if environment.under(Wrapper::IsolatedBuild) || is_uvs_build {
         return hidden_by_isolation(environment, name, distribution);
     }
     let summary = format!("The Python module {name} is not installed for the interpreter that runs this step.");
@@ -271,9 +276,9 @@ fn python(environment: &Environment, name: &str) -> Finding {
     let by_hand = match is_packaged(environment) {
         true => format!("Add the package that provides the module {top} for this Python to the build requirements."),
         false if is_compiled_module(top) => format!(
-            "By its name, {top} is a compiled extension. Fetch the git submodules, and run `pip install \
-             --no-build-isolation .` in the folder whose setup.py names it; if there is none, install the package that \
-             the project's requirements give for it."
+            "By its name, {top} is a compiled extension. Fetch the git submodules, and install the folder whose \
+             setup.py names it, with pip's --no-build-isolation; if there is none, install the package that the \
+             project's requirements give for it."
         ),
         false => format!(
             "Install what provides {top} for that interpreter; the project's requirements give its name. If they have \

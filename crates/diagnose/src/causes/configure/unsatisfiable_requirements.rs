@@ -1,3 +1,4 @@
+use buildwhy_knowledge::python_module;
 use buildwhy_model::{CauseId, Environment, Event, Finding, Fix, Unsatisfied};
 
 use super::is_packaged;
@@ -58,6 +59,13 @@ fn no_release(environment: &Environment, requirement: &str, offered: Option<&str
         let summary = format!("{requirement} is not installed, and a package build cannot fetch it.");
         return (summary, vec![format!("Add the distribution's package of {name} to the build requirements.")]);
     }
+    let distribution = python_module(name).and_then(|module| module.pip);
+    if let Some(distribution) = distribution.filter(|it| {
+        offered.is_none() && requirement == name && !it.replace('-', "_").eq_ignore_ascii_case(&name.replace('-', "_"))
+    }) {
+        let summary = format!("{name} is the name that code imports, and the index has it as {distribution}.");
+        return (summary, vec![format!("Ask for {distribution} in its place.")]);
+    }
     let python =
         environment.version("python").map_or("this Python".into(), |found| format!("Python {}", found.truncated(2)));
     let index = format!(
@@ -96,7 +104,7 @@ fn no_release(environment: &Environment, requirement: &str, offered: Option<&str
 fn conflict(requirement: &str, reasons: &[String]) -> (String, Vec<String>) {
     let subject =
         if requirement.is_empty() { "The requirements".into() } else { format!("The requirements on {requirement}") };
-    let why = if reasons.is_empty() { ".".into() } else { format!(": {}", reasons.join("; ")) };
+    let why = if reasons.is_empty() { ".".into() } else { format!(": {}.", reasons.join("; ").trim_end_matches('.')) };
     let loosen = "Drop or loosen your own pin among them, so that the package with the narrower need \
         chooses the version.";
     let apart = "If both pins belong to packages, upgrade the older one, or install them in separate environments.";

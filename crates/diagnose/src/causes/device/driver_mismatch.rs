@@ -35,6 +35,7 @@ fn diagnose(case: &Case) -> Vec<Finding> {
     let finding = match (signs[0], case.environment().vendor) {
         ((Vendor::Amd, _), _) => amd(),
         ((Vendor::Nvidia, DriverSign::TooOld), Some(Vendor::Amd)) => super::wrong_gpu_backend::cuda_build_on_amd(),
+        ((Vendor::Nvidia, _), _) if clues[0].entry.quote.to_ascii_lowercase().contains("stub") => stub(),
         ((Vendor::Nvidia, sign), _) => nvidia(case.environment(), sign).culprit("NVIDIA driver"),
     };
     vec![finding.causing(around(case, &clues, Reach::NEARBY, follows)).explaining(clues)]
@@ -49,6 +50,13 @@ fn amd() -> Finding {
         ),
         Fix::new("Where the driver cannot change, use an older ROCm, of the driver's own release."),
     ])
+}
+
+fn stub() -> Finding {
+    let summary = "The program has loaded the toolkit's stub of libcuda, which is only for linking, and no driver.";
+    let fix = "Take the toolkit's stubs folder out of LD_LIBRARY_PATH, the run path and /etc/ld.so.conf.d. If \
+        libcuda.so.1 is then not found, install the driver, or start the container with `--gpus all`.";
+    Finding::likely(CauseId::DriverMismatch, summary).culprits(["stubs", "NVIDIA driver"]).fix(Fix::new(fix))
 }
 
 /// `branch` is the least one that will do.

@@ -208,7 +208,8 @@ fn refused_word(event: &Event) -> Option<&str> {
 /// Puts a HIP compiler in the place of the C++ compiler, and with `is_c` in that of the C compiler too.
 pub fn as_hip_compiler(setup: &GpuSetup, is_c: bool) -> Vec<Fix> {
     let clang = with_compiler(setup, Vendor::Amd).next().and_then(|rocm| rocm.clang.as_ref());
-    let c_compiler = is_c.then(|| clang.and_then(|clang| clang.c.as_deref()).unwrap_or(hipcc(setup)));
+    let usual = if setup.is_known { hipcc(setup) } else { "/opt/rocm/llvm/bin/clang" };
+    let c_compiler = is_c.then(|| clang.and_then(|clang| clang.c.as_deref()).unwrap_or(usual));
     let c_compiler = c_compiler.map(|program| compiler(Language::C, program));
     let also = if is_c { ", and ROCm's Clang the C compiler" } else { "" };
     let is_absent = setup.is_known && with_compiler(setup, Vendor::Amd).next().is_none();

@@ -45,6 +45,14 @@ fn diagnose(case: &Case) -> Vec<Finding> {
          keep-groups`.",
     );
     let fixes = if case.environment().under(Wrapper::Docker) { [in_container, own] } else { [own, in_container] };
+    // A file's mode gives "Permission denied"; this comes from a cgroup's list of devices.
+    let confined = clues[0].entry.quote.contains("Operation not permitted").then(|| {
+        Fix::new(
+            "Have the container or job allow the device: with Docker, `--device /dev/kfd --device /dev/dri` in place \
+             of -v; with Slurm, ask for a GPU.",
+        )
+    });
+    let fixes: Vec<Fix> = confined.into_iter().chain(fixes).collect();
     let follows = |event: &Event| {
         is_vague(event) || matches!(event, Event::NoGpu { .. } | Event::NoOpenClPlatform | Event::InGpuGroup)
     };

@@ -55,7 +55,8 @@ fn diagnose(case: &Case) -> Vec<Finding> {
     let update = Fix::new(format!(
         "If the kernel is not your own, take a newer release of the program and of the GPU runtime, or rebuild the \
          kernel with a newer compiler: such faults are often known bugs of either. If an update brought it on, go \
-         back one release.{set_up} If it is your own, look for an index past an array's end, or a pointer to the host's or another GPU's memory."
+         back one release.{set_up} If it is your own, look for an index past an array's end, or a pointer to the \
+         host's or another GPU's memory."
     ));
     let is_posing = environment.variables.iter().any(|(name, _)| name == OVERRIDE)
         || environment.invocation.as_ref().is_some_and(|known| known.variables.contains_key(OVERRIDE));

@@ -1,6 +1,6 @@
 use buildwhy_evidence::gpu::Target;
 use buildwhy_evidence::host::{Given, Gpu, Host, Install, maker};
-use buildwhy_model::{CauseId, Clue, CodeProblem, Event, Evidence, Finding, Fix, NoGpuSign, Remedy, Vendor};
+use buildwhy_model::{CauseId, Clue, CodeProblem, Event, Evidence, Finding, Fix, NoGpuSign, Platform, Remedy, Vendor};
 
 use super::gpu_compiler::as_hip_compiler;
 use super::toolkits::{self, change};
@@ -55,7 +55,12 @@ fn stated(case: &Case) -> Vec<Finding> {
     let follows = |event: &Event| is_vague(event) || matches!(event, Event::NoGpu { sign: NoGpuSign::NoneCounted, .. });
     let finding = Finding::likely(CauseId::WrongGpuBackend, summary)
         .culprit(package.unwrap_or("GPU backend"))
-        .fix(replace(package.unwrap_or("it"), vendor))
+        .fix(match case.environment().platform {
+            Some(Platform::MacOs) => {
+                Fix::new("macOS has neither CUDA nor ROCm: have the program use \"mps\" or \"cpu\".")
+            }
+            _ => replace(package.unwrap_or("it"), vendor),
+        })
         .note("A later install of something that depends on it can bring the default build back.");
     vec![finding.causing(around(case, &clues, Reach::NEARBY, follows)).explaining(clues)]
 }

@@ -137,7 +137,11 @@ fn no_interpreter(file: Option<&str>, interpreter: Option<&str>, environment: &E
     let Some(interpreter) = interpreter else {
         return refused(file, "cannot start, because the interpreter that it names is not on this system.")
             .fixes(on_nix)
-            .fix(Fix::new("For a script, correct its #! line and remove any Windows line endings."))
+            .fix(Fix::new(
+                "For a script, correct its #! line and remove any Windows line endings. For a compiled program, run it \
+                 on the kind of system that built it (not Alpine or scratch, if that had glibc), or link it \
+                 statically.",
+            ))
             .fix(relink);
     };
     let loader = path::file_name(interpreter);

@@ -32,7 +32,8 @@ fn diagnose(case: &Case) -> Vec<Finding> {
         ),
         DownloadProblem::Certificate => (
             ": the server's certificate is not trusted",
-            "Install or update ca-certificates, add your proxy's certificate to them, and check the clock.",
+            "Install or update ca-certificates, and check the clock. Behind a proxy, add its certificate to them; pip \
+             and Node.js need its file named in PIP_CERT and NODE_EXTRA_CA_CERTS.",
         ),
         DownloadProblem::Checksum => (
             ": what came does not match the recorded checksum",

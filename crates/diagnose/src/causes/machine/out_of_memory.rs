@@ -50,7 +50,9 @@ fn of_the_machine(case: &Case) -> Option<Finding> {
         true => format!("{who} ran out of memory."),
         false => format!("{who} was killed, as the system does to its largest process when memory runs out."),
     };
-    let is_build = is_building || environment.build_system.is_some() || environment.under(Wrapper::Pip);
+    let is_drivers = clues[0].entry.quote.contains("unable to execute command");
+    let is_build =
+        is_building || is_drivers || environment.build_system.is_some() || environment.under(Wrapper::WheelBuild);
     let mut finding = Finding::likely(CauseId::OutOfMemory, summary)
         .culprit(program.unwrap_or("memory"))
         .fixes(is_build.then(|| fewer_jobs(environment)).into_iter().flatten())

@@ -55,6 +55,14 @@ impl Installer<'_> {
             let prefix = self.python().map_or("", |python| &python.prefix);
             return Ok(Answer::Have(format!("{name} {version} is installed in {prefix} already.")));
         }
+        if name == "torch"
+            && self.python().is_none()
+            && self.environment.vendor == Some(Vendor::Amd)
+            && !text.contains('+')
+        {
+            let how = "Take it from PyTorch's or AMD's index for your ROCm (--index-url): the default one has CUDA's.";
+            return Ok(Answer::Ask(how.into(), Vec::new()));
+        }
         let order = self.order_from_conda(&requirement).or_else(|| self.order_from_distribution(&requirement));
         Ok(Answer::Get(order.unwrap_or_else(|| self.order_from_index(&requirement, &[]))))
     }

@@ -129,8 +129,7 @@ impl Installer<'_> {
         (has_repository && self.system().is_none()).then_some(())?;
         if let Some(name) = need.name_in(Distro::AmdRepo) {
             return Some(format!(
-                "If ROCm is not the distribution's, add this part the way that the rest came; AMD's repository has it \
-                 as {name}."
+                "If ROCm is not the distribution's, add {name} from where the rest came, such as AMD's repository."
             ));
         }
         let name = need.name_in(Distro::NvidiaRepo)?;

@@ -63,6 +63,7 @@ rows!(pub static PROBLEMS: CodeProblem = |m| {
         | "{} is not a template" | "{}: is not a class or namespace" | "unknown field {} specified"
         | "{} is not a namespace-name" | "^c2065{..}: {}" | "^c3861{..}: {}" | "^c2653{..}: {}"
         | "there are no arguments to {} that depend" => undeclared(m),
+    "incomplete type is not allowed" => unclassified(m.line),
     "has incomplete type '{..}'" | "uses undefined class {}" | "uses undefined struct {}"
         => CodeProblem::IncompleteType { name: m.own(0) },
     // gcc quotes the variable after its type.

@@ -6,6 +6,8 @@ use crate::{CodeProblem, Event, Symbol, TargetProblem, ToolkitPart, Unreadable, 
 const TORCH_DETECTOR: &str = "_get_cuda_arch_flags";
 
 rows!(pub static WORDINGS: Event = |m| {
+    "invalid target id '';" | "invalid target id 'gfx000'"
+        => Event::GpuTargetRejected { target: None, reason: TargetProblem::NoneGiven },
     "unsupported gpu architecture {}" | "unsupported cuda gpu architecture: {}" | "unsupported hip gpu architecture: {}"
         | "invalid target id {}" | "invalid target id: {}" | "value {} is not defined for option 'gpu-"
         | "unknown cuda arch ({})" | "unknown arch name {}"

@@ -101,7 +101,8 @@ pub fn read(line: &Line, window: &Window) -> Option<Said> {
 }
 
 fn untagged_warning(message: &Line, window: &Window) -> Option<Event> {
-    let warning = code::ONLY_WARNINGS.read(message, window)?;
+    // Clang shows an #error as its bare text, in quotation marks if it has any.
+    let warning = code::ONLY_WARNINGS.read(message, window).filter(|_| !message.starts_any(&["#error", "'this "]))?;
     Some(Event::Code(CodeProblem::WarningMadeFatal { warning: Some(warning.to_owned()) }))
 }
 

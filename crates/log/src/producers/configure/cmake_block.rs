@@ -11,6 +11,7 @@ use crate::{BuildFileProblem, Event, Finder, Location, Standing, path};
 wordings!(static OWN: Event = [WORDINGS]);
 
 const MAX_BLOCK_LINES: usize = 60;
+const LINES_OF_AN_ERROR: usize = 20;
 const ERROR_HEADINGS: &[&str] = &["CMake Error at ", "CMake Error in ", "CMake Error:", "CMake error :"];
 /// These commands complain about their own arguments, not about a dependency.
 const BUILT_IN: &[&str] = &[
@@ -60,6 +61,11 @@ fn error(heading: &Line, window: &Window) -> Said {
     let quoting = body.iter().position(|line| line.has_any(&["following output", "the output was", "output:"]));
     let own = &body[..quoting.map_or(body.len(), |at| at + 1)];
     let whole = heading.joined(own);
+    // An error in a toolchain file ends project() before it has looked for these.
+    let is_unsought = whole.has_any(&["cmake_make_program is not set", "not set, after enablelanguage"]);
+    if is_unsought && window.raw_behind().take(LINES_OF_AN_ERROR).any(|raw| raw.has("CMake Error at")) {
+        return Said::Nothing { further_lines: own.len() };
+    }
     let opening = heading.after("cmake error:").or(heading.after("cmake error :")).or(heading.after("):"));
     let message = Line::of_text(opening.unwrap_or("").to_owned(), heading.number).joined(own).from(0);
     let at = heading.after("cmake error at ").and_then(compiler::location);

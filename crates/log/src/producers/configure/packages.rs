@@ -51,8 +51,7 @@ rows!(pub static WORDINGS: Event = |m| {
 
     "has changed since the previous run" => stale("config.cache"),
     "error[e0514]" | "source tree is not clean" | "error[e0460]" => stale("An output"),
-    "source directory already configured" | "manifest 'build.ninja' still dirty"
-        => stale("An earlier configuration"),
+    "source directory already configured" => stale("The source folder's config.status"),
     "error: build directory has been generated with meson version" | "error: build data file {} references functions"
         => stale("meson-private"),
 

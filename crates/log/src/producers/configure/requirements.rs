@@ -12,7 +12,7 @@ rows!(pub static WORDINGS: Event = |m| {
     "unmet build dependencies: {..}" => Event::BuildDependenciesUnmet { names: debian_names(m.get(0)) },
     "{} is needed by " => Event::BuildDependenciesUnmet { names: vec![needed_by_rpm(m.line)?.to_owned()] },
     "nothing provides requested {..}" | "no match for argument: {..}" | "no matching package to install: {..}"
-        | "unable to locate package {..}" | "error: target not found: {..}"
+        | "package {} has no installation candidate" | "unable to locate package {..}" | "error: target not found: {..}"
         => Event::NotInRepositories { name: rpm_name(m.get(0)).to_owned() },
     "packagesnotfounderror" | "resolvepackagenotfound"
         => Event::NotInRepositories {
@@ -77,7 +77,9 @@ fn rpm_name(requirement: &str) -> &str {
 /// `torch==1.7 (from versions: 2.0, 2.1)`.
 fn no_release(rest: &str) -> Option<Event> {
     let listed = rest.split_once("(from versions: ").and_then(|(_, list)| list.split(')').next()?.rsplit(", ").next());
-    let offered = listed.filter(|newest| newest.starts_with(|c: char| c.is_ascii_digit())).map(str::to_owned);
+    // A first release of 0.0 only holds the name.
+    let is_release = |newest: &&str| newest.starts_with(|c: char| c.is_ascii_digit()) && !newest.starts_with("0.0.1");
+    let offered = listed.filter(is_release).map(str::to_owned);
     Some(unsatisfiable(rest.split([' ', ';']).next()?, Unsatisfied::NoRelease { offered }))
 }
 

@@ -5,6 +5,7 @@ use crate::pattern::Match;
 use crate::{BuildFileProblem, Event, Garbling, ToolKind, path};
 
 rows!(pub static WORDINGS: Event = |m| {
+    "failed to execute command: no such" => started_above(m),
     "$'\\r': command not found" | "^: command not found" | "^: not found" | "^: no such file" | "^': no such file"
         | "{..}^m: bad interpreter" | "\\r': no such file" | "^: invalid option"
         | "syntax error near unexpected token '$'{..}\\r"
@@ -200,4 +201,11 @@ fn unnamed_macro(found: &Match) -> Option<Event> {
     };
     (found.line.has("configure: ") && !is_echoed && found.line.after("unexpected token").is_none_or(is_argument))
         .then(|| tool("", ToolKind::UnnamedMacro))
+}
+
+/// A build script prints `running: cd "folder" && "make" "-j8"` before it fails to start that.
+fn started_above(found: &crate::pattern::Match) -> Option<Event> {
+    let running = found.window.behind(6).find(|line| line.starts("running"))?;
+    let program = crate::line::first_quoted(running.text.rsplit("&& ").next()?)?;
+    Some(Event::ToolNotFound { name: program.to_owned(), kind: crate::ToolKind::Program })
 }

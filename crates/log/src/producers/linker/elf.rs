@@ -85,7 +85,8 @@ fn relocation(message: &Line, is_linker: bool, window: &Window) -> Option<Event>
         message.has_any(&["truncated to fit", "out of range", "relocation overflow", "failed to convert gotpcrel"]);
     let is_translated = name.is_some() && message.has("+0x") && !message.has("relocation");
     if is_translated || (overflows && (name.is_some() || message.has("reloc") || message.has("gotpcrel"))) {
-        let symbol = first_quoted(&message.text).filter(|name| !name.starts_with('.')).map(str::to_owned);
+        let against = message.after(" against ").unwrap_or(&message.text);
+        let symbol = first_quoted(against).filter(|name| !name.starts_with('.')).map(str::to_owned);
         return Some(Event::RelocationOverflow {
             relocation: name.unwrap_or("a relocation").to_owned(),
             symbol,

@@ -63,7 +63,7 @@ wordings!(static FROM_LINKERS: Event = |m| {
             relocation: Some("a relocation in code".into()),
             output: None,
         },
-    "will not fit in region" | "overflowed by" | "export ordinal too large" | "branch out of range"
+    "will not fit in region" | "overflowed by" | "branch out of range"
         | "b/bl out of range" | "output file too large"
         => Event::RelocationOverflow { relocation: m.line.text.clone(), symbol: None, object: object(&m.line.text) },
     "to symbol {} failed: symbol not defined"

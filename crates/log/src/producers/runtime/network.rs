@@ -4,7 +4,12 @@ use crate::pattern::Match;
 use crate::producers::configure::failed_check::meson_dependency;
 use crate::{DownloadProblem, Event};
 
+const REASON_LINES: usize = 12;
+
 rows!(pub static WORDINGS: Event = |m| {
+    "certificate verify failed" | "certificate_verify_failed" | "unable to get local issuer"
+        | "certificate verification failed" | "error{..}self-signed certificate" | "error{..}self signed certificate"
+        => failed(m, DownloadProblem::Certificate),
     "could not resolve host" | "couldn't resolve host" | "getaddrinfo enotfound" | "error{..}etimedout"
         | "error{..}econnreset" | "connection failed for url" | "temporary failure resolving"
         | "error{..}connection reset by peer" | "error{..}: no such host" | "error: spurious network"
@@ -15,8 +20,6 @@ rows!(pub static WORDINGS: Event = |m| {
         | "curl: (6)" | "curl: (7)" | "curl: (28)" | "curl: (35)" | "curl: (56)" | "ssl connect error"
         | "fatal: early eof" | "max retries exceeded with url"
         => (!m.line.has_any(&[" socket ", " bus", "display"])).then(|| failed(m, DownloadProblem::Unreachable)),
-    "certificate verify failed" | "certificate_verify_failed" | "unable to get local issuer"
-        | "certificate verification failed" => failed(m, DownloadProblem::Certificate),
     "hash mismatch" | "checksum mismatch" | "sha256 checksum failed" | "does not match expected value"
         | "did not pass the validity check" | "file does not have the expected hash" | "checksumerror"
         => failed(m, DownloadProblem::Checksum),
@@ -39,9 +42,12 @@ rows!(pub static WORDINGS: Event = |m| {
         => (!follows_from_another(m)).then(|| failed(m, DownloadProblem::Unknown)),
 });
 
-/// uv says so of any failed build, and Meson when the system's copy is absent.
+/// uv says so of any failed build, Cargo of a crate that it cannot read, and Meson when the system's copy is absent.
 fn follows_from_another(found: &Match) -> bool {
+    let reasons = found.window.ahead(REASON_LINES).skip_while(|line| !line.starts("caused by:"));
+    let is_about_manifest = reasons.take(REASON_LINES).any(|line| line.has_any(&["manifest", "is required"]));
     found.line.has_any(&["download distributions", "download and build"])
+        || is_about_manifest
         || found.line.has("wrap-based") && meson_dependency(found.window).is_some()
 }
 

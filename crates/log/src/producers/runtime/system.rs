@@ -28,7 +28,8 @@ rows!(pub static RESOURCES: Event = |m| {
         => Event::Killed { program: m.optional(0) },
     "out of memory: killed process {} ({})" => Event::OutOfMemory { program: m.optional(1) },
     "killed process {..}({})" => Event::Killed { program: m.optional(1) },
-    "unable to execute command: killed" | "signal: 9, sigkill" | "] killed" | "] error 137" | "exit code 137"
+    "unable to execute command: killed" | "signal: 9, sigkill" | "sigkill(-9)"
+        | "] killed" | "] error 137" | "exit code 137"
         | "exit code: 137" | "failed: (killed)" | "[code=137] failed" | "server terminated abruptly" | "oomkilled"
         | "invoked oom-killer" | "died with <signals.sigkill" | "exited with code 137" | "exit status 137"
         => Event::Killed { program: speaker(m.line) },
@@ -209,7 +210,8 @@ fn named_path(line: &Line) -> Option<String> {
     let is_path =
         |word: &&str| word.contains(['/', '\\']) && !word.contains("://") && crate::command::tool_name(word).is_none();
     let quoted = first_quoted(&line.text);
-    let before_reason = || line.text.rsplit(": ").nth(1).map(crate::pattern::last_name);
+    let before_reason =
+        || line.text.rsplit(": ").nth(1).map(crate::pattern::last_name).filter(|name| !name.ends_with("Error"));
     // In `/bin/sh: 1: g++: Permission denied`, the first path is only who speaks.
     let said = line.text.split_once(": ").map(|(_, said)| said).filter(|said| said.contains(": "));
     let is_said = |word: &&str| is_path(word) && said.is_none_or(|said| said.contains(*word));

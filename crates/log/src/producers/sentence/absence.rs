@@ -115,7 +115,10 @@ fn by_file_name(phrase: &str, is_program: bool) -> Option<Event> {
     let is_file =
         |word: &&str| path::is_header(word) || path::is_library(word) || path::is_source(word) || is_path(word);
     let named_a_file = || only_name(phrase).filter(|name| name.contains(['.', '/']) && says(phrase, "file directory"));
-    let file = words_of(phrase).find(is_file).or_else(named_a_file).filter(|file| !file.contains("://"))?;
+    // Only its quotation marks keep a path with spaces whole.
+    let quoted = first_quoted(phrase).filter(|text| path::is_absolute(text));
+    let file =
+        quoted.or_else(|| words_of(phrase).find(is_file)).or_else(named_a_file).filter(|file| !file.contains("://"))?;
     Some(match file {
         _ if path::is_header(file) || path::is_library(file) => missing(file, Finder::Script),
         _ if is_program || file.contains("/bin/") => absent_tool(file, ToolKind::Program),
@@ -128,6 +131,7 @@ fn compiler(phrase: &str) -> Option<Event> {
         return None;
     }
     let language = ["C++", "CXX", "C", "Fortran", "CUDA", "HIP"].into_iter().find(|language| says(phrase, language));
+    let language = language.or(says(phrase, "F77 F90 FC").then_some("Fortran"));
     let is_plain = language.is_some() || !words_of(phrase).any(is_telling);
     is_plain.then(|| compiler_problem(language, None, CompilerProblem::NotFound))
 }

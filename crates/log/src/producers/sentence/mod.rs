@@ -63,7 +63,7 @@ pub fn read(message: &Line, window: &Window) -> Option<Event> {
 
 fn is_telling(word: &str) -> bool {
     word.contains(|c: char| c.is_ascii_alphabetic())
-        && !word.starts_with(|c: char| c.is_ascii_digit() || c == '-' || c == '#')
+        && !word.starts_with(|c: char| c.is_ascii_digit() || "-#[".contains(c))
         && !FILLER.as_bytes().split(|byte| *byte == b' ').any(|filler| filler.eq_ignore_ascii_case(word.as_bytes()))
 }
 
@@ -85,6 +85,7 @@ fn gpu_target(message: &Line) -> Option<Event> {
 
 /// A refusal of the CPU or the operating system as a whole, not of one of its features.
 fn platform(message: &Line) -> Option<Event> {
+    const REFUSALS: [&str; 5] = ["port", "unknown", "unrecogni", "no target arch", "not implemented"];
     const NOUNS: &[&str] = &["architecture", "arch", "cpu", "processor", "platform", "os"];
     const OTHER_SUBJECTS: &[&str] = &[
         "gpu",
@@ -102,9 +103,13 @@ fn platform(message: &Line) -> Option<Event> {
         " on this",
         "option",
     ];
-    let mut words = message.lower.split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
+    // A path or a toolchain's name holds a CPU whatever has failed, and a triple may say "unknown".
+    let is_incidental = |word: &&str| word.contains('/') || word.contains("-unknown-");
+    let prose = message.lower.split(' ').filter(|word| !is_incidental(word)).collect::<Vec<_>>().join(" ");
+    let is_refusal = REFUSALS.iter().any(|refusal| prose.contains(refusal));
+    let mut words = prose.split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
     let cpu = words.clone().find(|word| CPUS.contains(word));
     let is_about_it = cpu.is_some() || words.any(|word| NOUNS.contains(&word)) || message.has("operating system");
-    (is_about_it && !message.has_any(OTHER_SUBJECTS))
+    (is_refusal && is_about_it && !message.has_any(OTHER_SUBJECTS))
         .then(|| Event::PlatformUnsupported { platform: cpu.map(str::to_owned), problem: PlatformProblem::NotPorted })
 }

@@ -175,7 +175,9 @@ fn file_in(line: &Line) -> Option<String> {
         !word.contains("://")
             && (word.contains(['/', '\\']) || path::is_library(word) || path::is_source(word) || path::is_header(word))
     };
-    line.words().rfind(is_file).map(str::to_owned)
+    // Only its quotation marks keep a path with spaces whole.
+    let quoted = first_quoted(&line.text).filter(|text| path::is_absolute(text));
+    quoted.or_else(|| line.words().rfind(is_file)).map(str::to_owned)
 }
 
 fn flag_in(line: &Line) -> Option<String> {

@@ -14,12 +14,15 @@ const TOOLCHAINS: &[&str] = &[
 const REACH: usize = 8;
 
 wordings!(pub static SHAPES: Event = |m| {
+    "was removed in {} {}" | "has been removed in {} {}" => removed_in(m.get(0), m.get(1)),
     "too old" | "too new" | "or newer" | "or higher" | "or later" | "or above" | "or greater" | "at least"
         | "unsupported" | "minimum" | "must be" | "only support" | "and above" | "or lower" | "or earlier"
         | "not supported" | "not support" | "wrong version" | " >=" | "mismatch" | "not compatible" | "incompatible"
         | "require" | "need" | "older than" | "newer than" | "no longer supported" | "not match" | "upgrade" | "too low"
         | "less than" | "expected version" | "was built for" | "was built with" | "was built against"
         | "was compiled for" | "was compiled with" | "was compiled against" => numbered(m.line),
+    "gnu make >= {} is required" | "gnu make {} or newer" | "gnu make {} or later"
+        => rejected("make", None, Some(format!(">={}", number(m.get(0))?))),
     "programs are missing or too old: {..}" => Event::VersionSkew { subject: m.own(0), skew: Skew::TooOld },
     "{..} is too old" | "{..} is too new" | "{..} too old" | "{..} is too outdated" | "{..} are too outdated"
         | "{..} is outdated" => skewed(m.get(0), m.line),
@@ -34,6 +37,11 @@ wordings!(pub static SHAPES: Event = |m| {
             .filter(|_| m.line.has_any(&["version", "headers"]))
             .map(other_release),
 });
+
+fn removed_in(subject: &str, release: &str) -> Option<Event> {
+    let release = number(release.trim_end_matches([':', '.', ',']))?;
+    is_versioned(subject).then(|| rejected(subject, None, Some(format!("<{release}"))))
+}
 
 fn is_refusal(message: &Line) -> bool {
     const REFUSALS: &str = "too old|too new|unsupported|not supported|incompatible|not compatible|mismatch|wrong |\
@@ -102,8 +110,9 @@ fn subject<'a>(words: &[&'a str], at: usize) -> Option<&'a str> {
         return words[at + 2..].iter().copied().find(|word| is_telling(word));
     }
     let before = || words[..at].iter().rev().take(REACH).copied();
-    let is_link =
-        |word: &&str| ["version", "release", ">=", "at", "least"].contains(&word.to_ascii_lowercase().as_str());
+    let is_link = |word: &&str| {
+        ["version", "release", "module", ">=", "at", "least"].contains(&word.to_ascii_lowercase().as_str())
+    };
     before().find(|word| !is_link(word)).filter(|word| is_telling(word)).or_else(|| before().find(is_named))
 }
 
@@ -128,11 +137,17 @@ fn numbered(message: &Line) -> Option<Event> {
     let words: Vec<&str> = message.words().collect();
     let numbers: Vec<(usize, &str, Part)> =
         (0..words.len()).filter_map(|at| Some((at, number(words[at])?, part(&words, at)))).take(REACH).collect();
+    // In "Python (3.x) mako module >= 0.8", the series is not what is asked for.
+    let numbers = &numbers[usize::from(numbers.len() > 1 && numbers[0].1.ends_with(".x"))..];
     let &(first, text, first_part) = numbers.first()?;
     let subject = subject(&words, first)?;
     // A plain number after an unknown word is more often a count.
     let is_release = is_versioned(subject) || message.has("version");
     if !(is_release || text.contains('.') && (first_part != Part::Wanted || message.has("require"))) {
+        return None;
+    }
+    // "Because you have CUDA >= 10.2" asks for nothing.
+    if first_part != Part::Found && words[..first].windows(2).rev().take(3).any(|pair| pair == ["you", "have"]) {
         return None;
     }
     let is_absent = message.has_any(&["not found", "not find", "cannot find", "unable to find", "not installed"]);

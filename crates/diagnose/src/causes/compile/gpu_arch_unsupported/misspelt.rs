@@ -78,6 +78,18 @@ fn in_setting(case: &Case, setup: &GpuSetup, given: &Given) -> Option<Finding> {
 fn in_log(case: &Case, setup: &GpuSetup, clues: &[Clue]) -> Option<Finding> {
     let strays: Vec<TargetList> = clues.iter().filter_map(|clue| stray_targets(clue.event)).collect();
     let (vendor, clue) = (strays.first()?.vendor, clues[0]);
+    if let Event::ToolNotFound { name, .. } = clue.event
+        && clue.command().is_none()
+    {
+        let summary = format!("A shell took {name} for a command, at a semicolon in the list of GPU targets.");
+        let fix = Fix::new("Put the whole list in double quotes, as in -DGPU_TARGETS=\"gfx1030;gfx1100\".");
+        return Some(Finding::likely(CauseId::GpuArchUnsupported, summary).culprit(name).fix(fix));
+    }
+    if let Some(family) = strays[0].targets.iter().find(|target| target.ends_with('x')) {
+        let summary = format!("{family} names a family of GPUs, and the compiler takes only its members.");
+        let choice = Choice { environment: case.environment(), setup, clue, vendor };
+        return Some(Finding::likely(CauseId::GpuArchUnsupported, summary).culprit(family).fix(choice.name_your_own()));
+    }
     let named = strays.into_iter().flat_map(|list| list.targets);
     let targets = distinct(targets_in_command(clue).into_iter().chain(named));
     let (problem, rest) = match clue.event {

@@ -182,7 +182,9 @@ fn of_other_release(clue: Clue, header: &str, change: &ApiChange, environment: &
 
 fn install(environment: &Environment, header: &str, library: &Library) -> Fix {
     let python = environment.version("python").filter(|_| header == "Python.h" && !environment.under(Wrapper::Conda));
-    let which = python.map(|version| format!(", those of Python {}", version.truncated(2))).unwrap_or_default();
+    let which = python.map(|version| version.truncated(2));
+    let which = which.map(|it| format!(", those of Python {it} (python{it}-dev, if that is not Debian's default)"));
+    let which = which.unwrap_or_default();
     Fix::new(format!("Install {}'s development files{which}.", library.name))
         .by(Wanted::Library(library.name.to_owned()))
 }

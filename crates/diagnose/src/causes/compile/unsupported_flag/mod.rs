@@ -2,7 +2,9 @@ mod predict;
 
 use buildwhy_model::command::tool_name;
 use buildwhy_model::words::{distinct, listed};
-use buildwhy_model::{CauseId, Change, Clue, Environment, Event, Finding, Fix, Flags, Garbling, Remedy, Versioned};
+use buildwhy_model::{
+    CauseId, Change, Clue, Environment, Event, Finding, Fix, Flags, Garbling, Remedy, Versioned, path,
+};
 pub(crate) use predict::{by_driver, predict};
 
 use super::MAX_QUESTIONS;
@@ -173,6 +175,14 @@ fn word(tool: &str, refusals: &[Refusal], environment: &Environment) -> Finding 
         Some(spelling) => format!("{tool} does not know {}, which is a misspelling of {spelling}.", first.flag),
         None => format!("{tool} does not know {}, which is meant for another tool or release.", listed(&flags)),
     };
+    if path::has_extension(tool, &["py", "sh"]) && environment.invocation.is_none() {
+        let fix = format!(
+            "Use the release of {tool}, and of the programs that it runs, that the command was written for, mostly a \
+             newer one. Otherwise take {} out of the command; --help lists what it takes.",
+            listed(&flags)
+        );
+        return Finding::likely(CauseId::UnsupportedFlag, summary).culprits([first.flag, tool]).fix(Fix::new(fix));
+    }
     let mut fixes = Vec::from_iter(other_tool(tool, &flags).filter(|_| first.spelling.is_none()));
     let mut edits = changes(refusals, environment);
     if fixes.is_empty() && first.spelling.is_none() && first.origin.is_none() && environment.invocation.is_none() {
@@ -262,6 +272,13 @@ fn other_tool(tool: &str, flags: &[&str]) -> Option<Fix> {
             Fix::new("Use a newer CUDA toolkit (C++17 needs 11, C++20 needs 12); check which nvcc comes first on PATH.")
                 .by(Remedy::Version { name: "cuda".into(), constraint: format!(">={release}"), of: Versioned::System })
         }
+        // nvcc splits what it hands on at each comma.
+        "nvcc" if flag.starts_with("-Wl,") => edit(format!("Write it as -Xlinker={}.", &flag["-Wl,".len()..])),
+        "cl" if any_starts(&["/W", "/f", "-W", "-f"]) => edit(
+            "The build passes GCC's flags to MSVC. Build with MinGW or Clang, take a release that supports MSVC, or \
+             give those flags only to other compilers."
+                .to_owned(),
+        ),
         "nvcc" if any_starts(&["-f", "-W", "-m", "-pthread", "/"]) => edit(format!(
             "Hand it to the host compiler with -Xcompiler={flag}. In CMake, limit it to C++ with \
              `$<$<COMPILE_LANGUAGE:CXX>:{flag}>`."

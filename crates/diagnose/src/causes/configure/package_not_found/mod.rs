@@ -301,7 +301,7 @@ fn point_at(
     };
     let provide = match finder {
         _ if library.is_some() || path::is_header(name) || is_data_file(name) => String::new(),
-        Finder::Script => {
+        Finder::Script if tool(name).is_none() => {
             format!("Provide {name} as the project's instructions say; buildwhy knows no package of that name. ")
         }
         Finder::CMakeVariable if tool(bare_name(name, finder)).is_none() => sought_by(name),

@@ -1,6 +1,6 @@
 //! A name that Python code asks of a module, and that the installed release lacks.
 
-use buildwhy_knowledge::api_change;
+use buildwhy_knowledge::{api_change, python_module};
 use buildwhy_model::{CauseId, Clue, Environment, Finding, Fix, Wrapper};
 
 use crate::causes::load::origin::python_packages;
@@ -15,6 +15,7 @@ pub fn name_missing(environment: &Environment, package: &str, name: &str, clue: 
     let caller = callers.iter().copied().find(|caller| *caller != package);
     let user = caller.map_or_else(|| format!("the code that uses {name} (the traceback's last file)"), str::to_owned);
     let is_pythons = PYTHONS_OWN.split_whitespace().any(|own| own == package);
+    let distribution = python_module(package).and_then(|module| module.pip).unwrap_or(package);
     let owner = if is_pythons { "Python" } else { package };
     let installed =
         environment.version(&owner.to_lowercase()).map_or(owner.to_owned(), |version| format!("{owner} {version}"));
@@ -45,7 +46,7 @@ pub fn name_missing(environment: &Environment, package: &str, name: &str, clue: 
         )],
         () => vec![
             format!(
-                "Upgrade both {package} and {user}: one of them is behind. If the error stays, or {package} must \
+                "Upgrade both {distribution} and {user}: one of them is behind. If the error stays, or {package} must \
                  stay, move the newer of the two back to the release that was current when the other came out."
             ),
             format!("In your own code, look in the release notes of {package} for what takes the place of {name}."),

@@ -29,6 +29,10 @@ pub(super) fn fixes(environment: &Environment, lack: &Lack) -> Vec<Fix> {
     let library = library_for_link_name(link_name(first));
     match (link_name(first), library) {
         ("cuda" | "nvidia-ml", _) => driver_fixes(first),
+        ("nvidia-encode" | "nvcuvid", _) => vec![Fix::new(format!(
+            "{first} comes with NVIDIA's driver: install the driver's package for video, or start the container with \
+             `--gpus all -e NVIDIA_DRIVER_CAPABILITIES=all`."
+        ))],
         (name, _) if name.starts_with("ld-linux") || first == "libc.so.6" => vec![
             Fix::new(format!(
                 "{} was built for glibc, which this system lacks: on Alpine, take its musl build or a Debian image.",
@@ -117,8 +121,9 @@ fn toolkit_fixes(environment: &Environment, lack: &Lack, library: &Library, vend
     };
     let search = Fix::new(match release {
         Some(release) => format!(
-            "If {release} is installed, put its folder in LD_LIBRARY_PATH{elsewhere}. If you have another release, which lacks \
-             {first}, rebuild {user} or install its build for that release; or install {release} beside yours."
+            "If {release} is installed, put its folder in LD_LIBRARY_PATH{elsewhere}. If you have another release, \
+             which lacks {first}, rebuild {user} or install its build for that release; or install {release} beside \
+             yours."
         ),
         None => format!(
             "If {first} is installed, put its folder in LD_LIBRARY_PATH{elsewhere}; else install the release of {} \

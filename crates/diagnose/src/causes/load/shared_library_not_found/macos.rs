@@ -35,7 +35,7 @@ pub(super) fn fixes(environment: &Environment, library: &str, origin: Origin) ->
     let install = install.by_any(wanted.filter(|_| !is_numbered));
     if !library.starts_with('@') {
         let target = format!("the installed {project}");
-        let upgraded = format!("If {project} is installed, an upgrade has replaced {name}.");
+        let upgraded = format!("Install {project} if you lack it. If you have it, an upgrade has replaced {name}.");
         return match is_numbered {
             true => vec![origin.rebuild_because(&upgraded, &target), install],
             false => vec![install, origin.rebuild(&target)],

@@ -29,6 +29,9 @@ pub(super) struct Gap<'a> {
     origin: Origin<'a>,
 }
 
+/// How PyTorch's names begin where a paste has cut them, so that they do not demangle.
+const CUT_TORCH_NAMES: &[&str] = &["_ZN3c10", "_ZNK3c10", "_ZN2at", "_ZNK2at", "_ZN5torch"];
+
 /// The end of the summary, and the fixes.
 type Reading = (String, Vec<Fix>);
 
@@ -64,7 +67,9 @@ impl<'a> Gap<'a> {
             _ if is_dll => self.of_dll(),
             (Some(change), Some(owner)) if owner.link == "cuda" && !change.removed => of_driver(change.version),
             (Some(change), _) => self.changed(change),
-            _ if starts(&["c10::", "at::", "torch::", "caffe2::", "aoti_torch_", "torch_library_"]) => {
+            _ if starts(&["c10::", "at::", "torch::", "caffe2::", "aoti_torch_", "torch_library_"])
+                || starts(CUT_TORCH_NAMES) =>
+            {
                 match self.origin {
                     Origin::Python("torch") => self.older_copy(Some("libtorch"), ""),
                     _ => self.of_torch(environment),
@@ -83,6 +88,10 @@ impl<'a> Gap<'a> {
                 ", which this Node.js lacks: it was built for another release of Node.js or Electron.".into(),
                 vec![self.origin.rebuild("the Node.js that runs it")],
             ),
+            _ if self.version.is_some_and(|version| version.contains("_PRIVATE_API")) => (
+                " of Qt's private interface, which changes with every release of Qt.".into(),
+                vec![self.origin.rebuild("the installed Qt"), Fix::new("Keep any second Qt out of LD_LIBRARY_PATH.")],
+            ),
             (None, owner) if self.version.is_some() => {
                 // Qt and others define some of the compiler's own names under their versions.
                 let owner = owner.filter(|owner| owner.library.kind != LibraryKind::CompilerRuntime);
@@ -90,7 +99,7 @@ impl<'a> Gap<'a> {
             }
             (None, Some(_)) if environment.platform == Some(Platform::MacOs) && starts(&["std::"]) => (
                 ", which the libc++ of this macOS lacks: it was built with the headers of a later one.".into(),
-                vec![self.origin.rebuild("this macOS, by naming its release in MACOSX_DEPLOYMENT_TARGET")],
+                vec![self.origin.rebuild("the SDK of this macOS"), Fix::new("Run it on a later macOS.")],
             ),
             (None, Some(owner)) if self.is_sibling(&owner) => self.older_copy(Some(owner.library.name), ""),
             (None, Some(_)) if self.needs_new_string_abi() => self.older_cxx_library(),
@@ -277,8 +286,9 @@ impl<'a> Gap<'a> {
              have the right one found first, or rebuild {} against this one.",
             self.origin.name()
         ));
-        // ROCm's libraries are linked fully, and take the rest from the system.
-        let is_released = self.is_of_distribution() || self.file.is_some_and(|file| file.starts_with("/opt/rocm"));
+        // ROCm's libraries and Python's own modules are linked fully, and take the rest from the system.
+        let is_linked_fully = |file: &str| file.starts_with("/opt/rocm") || file.contains("/lib-dynload/");
+        let is_released = self.is_of_distribution() || self.file.is_some_and(is_linked_fully);
         let link = link.by(Remedy::BuildEdit { change: None });
         // Whoever installs a wheel did not link it. An egg was built on the spot.
         let is_wheel = matches!(self.origin, Origin::Python(_)) && self.file.is_none_or(|file| !file.contains(".egg/"));
