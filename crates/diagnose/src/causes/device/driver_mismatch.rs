@@ -71,14 +71,18 @@ fn nvidia(environment: &Environment, sign: DriverSign) -> Finding {
     let likely = |summary: &str| Finding::likely(CauseId::DriverMismatch, summary);
     let release = environment.version("cuda").and_then(|version| cuda_release(version.as_str()));
     let update = update_driver(release.and_then(|release| release.driver_branch()));
-    let older = Fix::new("Use a build for an older CUDA: one no newer than the release that nvidia-smi shows.");
+    let update_or = |other: &str| Fix { summary: format!("{} {other}", update.summary), ..update.clone() };
     let is_linux = may_be_linux(environment);
     match sign {
         DriverSign::TooOld => likely(
             "The NVIDIA driver is older than the CUDA runtime that the program uses, or no driver is visible to it, or \
              only the toolkit's stub of one.",
         )
-        .fixes([update, older])
+        .fix(update_or(
+            "Or take a build of the program for a CUDA no newer than the one that `nvidia-smi` shows. If that command \
+             fails there, no driver is visible: a container needs `--gpus all`, and a machine without an NVIDIA GPU \
+             the ROCm or CPU build.",
+        ))
         .fixes(is_linux.then(|| pass_into_container(Some(Vendor::Nvidia))))
         .notes(
             is_linux.then(|| "A stubs folder of the toolkit on LD_LIBRARY_PATH hides the real libcuda.so.1.".into()),
@@ -98,7 +102,12 @@ fn nvidia(environment: &Environment, sign: DriverSign) -> Finding {
             "The NVIDIA driver cannot compile the program's PTX, which comes from a newer CUDA toolkit than the driver \
              knows.",
         )
-        .fixes([update, without_ptx(&own_targets(environment)), older]),
+        .fix(update_or(
+            "`nvidia-smi` must then show at least the CUDA that built the program, minor release included. Where the \
+             driver cannot change, build with a toolkit no newer than it shows (CUDA_HOME), or take a build for that \
+             CUDA.",
+        ))
+        .fix(without_ptx(&own_targets(environment))),
     }
 }
 

@@ -33,6 +33,7 @@ const RECENT_ROCM: &str = ">=6.3";
 const DESKTOP_CPUS_GPU: &str = "gfx1036";
 const RTX_50: u32 = 120;
 const GTX_10: u32 = 61;
+const JETSON_ORIN: u32 = 87;
 
 /// What a log or a binary shows of the missing code.
 #[derive(Default)]
@@ -89,7 +90,14 @@ impl Lack<'_> {
                 "{DESKTOP_CPUS_GPU} is the CPU's small display GPU: hide it, by giving the card's index (mostly 0) in \
                  HIP_VISIBLE_DEVICES. If there is no card, set {OVERRIDE}=10.3.0."
             ))),
-            (Vendor::Amd, Some(target)) => is_prebuilt.then(|| self.for_known_gpu(target))?,
+            (Vendor::Amd, Some(target)) if is_prebuilt => self.for_known_gpu(target),
+            (Vendor::Amd, Some(target)) => {
+                let twin = *twins(amd_target(target)?).first().filter(|_| !self.is_on_windows)?;
+                let (rebuild, version) = (self.rebuild().summary, override_version(twin)?);
+                Some(Fix::new(format!(
+                    "{rebuild} A ready build that has {twin} mostly runs with {OVERRIDE}={version}."
+                )))
+            }
             (Vendor::Amd, None) if self.is_on_windows => Some(Fix::new(format!(
                 "If the CPU has graphics too, give the card's index (mostly 1) in HIP_VISIBLE_DEVICES. Else install \
                  the build or AMD's wheels for the target that `hipInfo` shows.{own}"
@@ -168,9 +176,14 @@ impl Lack<'_> {
 /// PyTorch's wheels for CUDA 12.8 gained Blackwell, and went on to drop what is older than Turing.
 fn other_cuda_wheel(target: Option<&str>) -> Option<Fix> {
     let number = target.and_then(|name| name.strip_prefix("sm_")?.parse::<u32>().ok());
-    let index = wheels::index_of(&wheels::label_for(number.unwrap_or(RTX_50))?);
+    // PyTorch has no wheels for CUDA 12.9 any more.
+    let needs_13 =
+        number.and_then(nvidia_target).and_then(|it| Version::parse(it.cuda_since)).is_some_and(|it| it.is(">=12.9"));
+    let index = wheels::index_of(&if needs_13 { "cu130".into() } else { wheels::label_for(number.unwrap_or(RTX_50))? });
     let again = format!("install torch and its companions again with --index-url {index}");
     Some(Fix::new(match number {
+        Some(JETSON_ORIN) => "A Jetson needs the PyTorch that is built for its JetPack: take that from NVIDIA.".into(),
+        Some(_) if needs_13 => format!("This GPU needs torch 2.9 or later for CUDA 13: {again}."),
         Some(100..) => format!("This GPU needs torch 2.7 or later for CUDA 12.8 or later: {again}."),
         Some(50..75) => format!("The wheels for CUDA 12.8 and later have dropped this GPU: {again}."),
         Some(..50) => "No current wheel has this GPU: use an old PyTorch for CUDA 10, or build it from source.".into(),

@@ -30,7 +30,7 @@ fn diagnose(case: &Case) -> Vec<Finding> {
         _ => None,
     });
     let follows = |event: &Event| is_vague(event) || *event == Event::NoOpenClPlatform;
-    let finding = match (named, environment.vendor) {
+    let mut finding = match (named, environment.vendor) {
         (Some(Vendor::Nvidia), Some(Vendor::Amd)) if *sign == NoGpuSign::DriverNotLoaded => {
             wrong_gpu_backend::cuda_build_on_amd()
         }
@@ -38,7 +38,26 @@ fn diagnose(case: &Case) -> Vec<Finding> {
         (_, Some(Vendor::Amd)) => no_gpu(environment, Some(Vendor::Amd), sign).culprits(device_files),
         (named, seen) => no_gpu(environment, named.or(seen), sign).culprits(device_files),
     };
+    let told = told_by(&clues[0].entry.quote.to_ascii_lowercase()).filter(|_| *sign == NoGpuSign::NoneCounted);
+    finding.fixes.splice(..0, told.filter(|_| environment.vendor != Some(Vendor::Amd)).map(Fix::new));
     vec![finding.causing(around(case, &clues, Reach::ADJACENT, follows)).explaining(clues)]
+}
+
+/// What NVIDIA's own words add to a count of none.
+fn told_by(quote: &str) -> Option<&'static str> {
+    match quote.trim() {
+        // nvidia-smi says so, and has reached the driver.
+        "no devices were found" => Some(
+            "The driver is loaded, and has started no GPU: `sudo dmesg | grep NVRM` says why. An RTX 50 or another \
+             Blackwell needs the driver's open kernel modules; in a virtual machine, check the passthrough.",
+        ),
+        _ if quote.contains("cuda error: initialization error") => Some(
+            "A process that is forked after CUDA has started cannot use it: start workers with `spawn`, or keep the \
+             GPU out of them (in a DataLoader, num_workers=0). If nothing forks, see that `nvidia-smi` lists the GPU, \
+             and reboot.",
+        ),
+        _ => None,
+    }
 }
 
 /// A deeper sign explains the shallower ones.
@@ -112,7 +131,8 @@ fn commonest(environment: &Environment, vendor: Option<Vendor>) -> Option<Fix> {
         }
         (Some(Vendor::Nvidia), _) => {
             "Run `nvidia-smi` in the same place. If it lists the GPU, unset or correct CUDA_VISIBLE_DEVICES; if not, \
-             install the driver and reboot, or start the container with `--gpus all`."
+             install the driver and reboot, or start the container with `--gpus all`. Without an NVIDIA GPU, take the \
+             program's ROCm or CPU build."
         }
         (None, _) => {
             "Run `nvidia-smi` or `rocminfo` in the same place. If it lists the GPU, this build of the program is for \

@@ -11,6 +11,29 @@ const AMDS: &str = "hipBLASLt hipBLAS hipFFT hipRAND hipSOLVER hipSPARSELt hipSP
     rocSPARSE MIOpen AMDSMI RSMI ROCprofiler HSA HIP ROCm";
 const NVIDIAS: &str = "cuBLAS cuDNN cuFFT cuRAND cuSOLVER cuSPARSE cuTENSOR CUDA";
 const LONGEST_CODE: usize = 80;
+/// Statuses that say more than that a call failed, by their letters.
+const OWN_ADVICE: [(&str, &str); 4] = [
+    (
+        "sublibraryloading",
+        "cuDNN opens its parts by name: put the folder of one whole cuDNN first in LD_LIBRARY_PATH (on Windows, \
+         PATH). From pip, that is site-packages/nvidia/cudnn/lib.",
+    ),
+    (
+        "allocationfailed",
+        "Leave more of the GPU's memory free: use a smaller model, batch or context, and stop other programs that \
+         hold some.",
+    ),
+    (
+        "peeraccess",
+        "These GPUs cannot reach each other's memory: turn the program's peer copies off (for NCCL, \
+         NCCL_P2P_DISABLE=1), or use one GPU.",
+    ),
+    (
+        "unknownerror",
+        "Restart the machine, see that `nvidia-smi` or `rocminfo` lists the GPU, and update its driver. If it comes \
+         back in the middle of a run, use less GPU memory, and look in the system's log for a reset of the GPU.",
+    ),
+];
 
 pub(super) struct Status {
     library: &'static str,
@@ -119,10 +142,12 @@ impl Status {
                 "Run it with CUDA_LAUNCH_BLOCKING=1, so that the first call that fails reports it.",
             ),
         };
+        let known = OWN_ADVICE.iter().find(|(sign, _)| letters.contains(sign)).map(|(_, advice)| Fix::new(*advice));
         let settle = "A status does not tell why: see whether a small, known-good program runs on this GPU.";
         Finding::possible(CauseId::GpuRuntimeFault, format!("{library} {what}: {code}."), settle)
             .culprits([library, &**code].into_iter().chain(python_packages(&clue.entry.related).into_iter().take(2)))
             .source("The status codes in ROCm's and CUDA's headers")
+            .fixes(known)
             .fix(Fix::new(format!("{update} {own}")))
             .fix(Fix::new(trace))
     }

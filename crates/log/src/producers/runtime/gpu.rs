@@ -99,6 +99,8 @@ rows!(pub static WORDINGS: Event = |m| {
         => Event::GpuFault { kind: "a memory access fault".into() },
     "error: cuda out of memory" | "error: hip out of memory" | "cuda error: out of memory" | "hip error: out of memory"
         | "rocm error: out of memory" | "hiperroroutofmemory" | "cuda_error_out_of_memory"
+        | "error: allocation on device" | "error: mps backend out of memory"
+        | "error: resource_exhausted: out of memory"
         | "cudamalloc failed: out of memory" | "hipmalloc failed: out of memory"
         | "error{..}unable to allocate rocm{..}buffer" | "error{..}unable to allocate cuda{..}buffer"
         | "error{..}unable to allocate vulkan{..}buffer" => Event::GpuOutOfMemory,
@@ -125,9 +127,12 @@ rows!(pub static WORDINGS: Event = |m| {
         => none(Some(Vendor::Amd), NoGpuSign::NoneCounted),
     "hsa_status_error_out_of_resources" => m.window.behind(2).any(|line| line.has("rocminfo"))
             .then(|| none(Some(Vendor::Amd), NoGpuSign::NoneCounted)),
+    // Later than at the start, the GPU was there.
+    "cuda error: unknown error" => m.window.behind(3).any(|line| line.has("_init"))
+        .then(|| none(Some(Vendor::Nvidia), NoGpuSign::NoneCounted)),
     "no cuda-capable device" | "cudaerrornodevice" | "cuda_error_no_device" | "no cuda gpus are available"
         | "no devices were found" | "could not select device driver" | "cuda unknown error"
-        | "cuda error: unknown error" | "unknown or invalid runtime name: nvidia" | "fatal: module nvidia not found"
+        | "unknown or invalid runtime name: nvidia" | "fatal: module nvidia not found"
         | "could not find any cuda device" | "no nvidia gpu" | "no cuda device" | "cuda driver initialization failed"
         | "error: cuda is not available" | "error: cuda not available" | "error{..}torch.cuda.is_available() is false"
         | "error{..}device{..}busy or unavailable" | "error at driver init"

@@ -11,7 +11,7 @@ const LONG_NAME: usize = 150;
 rows!(pub static RESOURCES: Event = |m| {
     "internal error: writing file" | "no space left on device" | "disk quota exceeded"
         | "is not enough space on the disk" | "ran out of disk space" | "error: enospc"
-        => Event::DiskFull { path: named_path(m.line) },
+        => Event::DiskFull { path: named_path(m.line).filter(|path| path.contains(['/', '\\', '.'])) },
     // Python names a file only where that, and not the command, is too long.
     "filename or extension is too long: '" | "error: {..}filename longer than 260 characters"
         => Event::TooLong { what: Overlong::Path },
@@ -43,10 +43,16 @@ rows!(pub static RESOURCES: Event = |m| {
         | "javascript heap out of memory" | "^memoryerror" | "error: [errno 12]" | "fatal{..}out of memory"
         | "lto1: out of memory" | "nvlink fatal   : out of"
         => (!m.line.has_any(&["cuda error", "hip error", "rocm error"]))
-            .then(|| Event::OutOfMemory { program: speaker(m.line) }),
+            .then(|| out_of_memory(m.line, speaker(m.line))),
     "instance of 'std::bad_alloc'" | "what(): std::bad_alloc" | "what():  std::bad_alloc"
-        => Event::OutOfMemory { program: None },
+        => out_of_memory(m.line, None),
 });
+
+/// GPU libraries report through the language's own exceptions.
+fn out_of_memory(line: &Line, program: Option<String>) -> Event {
+    let is_on_gpu = line.has_any(&["cudaerror", "hiperror", "cupy.cuda."]);
+    if is_on_gpu { Event::GpuOutOfMemory } else { Event::OutOfMemory { program } }
+}
 
 rows!(pub static FILES: Event = |m| {
     "file install cannot copy file {} to {}" | "file install cannot make directory {}"
