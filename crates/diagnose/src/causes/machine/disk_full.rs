@@ -29,12 +29,15 @@ fn diagnose(case: &Case) -> Vec<Finding> {
     };
     let free = format!(
         "Free some space on the disk of {}; inodes (`df -i`) and quotas can run out too.",
-        folder.unwrap_or("the build and of the temporary folder")
+        folder.unwrap_or("the build, of the temporary folder and of the caches in ~/.cache")
     );
     let mut fixes = vec![Fix::new(free)];
     if environment.platform != Some(Platform::Windows) {
         // /var/tmp is on a disk where /tmp is in memory.
-        let is_pips = file.is_none() && clues[0].entry.quote.contains("Could not install packages");
+        // A quota is mostly the home folder's.
+        let is_pips = file.is_none()
+            && clues[0].entry.quote.contains("Could not install packages")
+            && !clues[0].entry.mentions("quota");
         let temporary = temporary.or(is_pips.then_some("/tmp"));
         let on_disk = (temporary == Some("/tmp")).then(|| Remedy::variable("TMPDIR", "/var/tmp"));
         let elsewhere =

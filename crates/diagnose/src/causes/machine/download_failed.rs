@@ -20,7 +20,13 @@ fn diagnose(case: &Case) -> Vec<Finding> {
     let Some((downloads, clues)) = failed else { return Vec::new() };
     let sources: Vec<&str> = downloads.iter().filter_map(|(source, _)| source.as_deref()).collect();
     let reason = downloads.iter().map(|(_, reason)| *reason).find(|reason| *reason != DownloadProblem::Unknown);
+    let broke_off = ["RPC failed", "early EOF", "Read timed out"].iter().any(|it| clues[0].entry.quote.contains(it));
     let (why, fix) = match reason.unwrap_or(DownloadProblem::Unknown) {
+        DownloadProblem::Unreachable if broke_off => (
+            ": the transfer broke off",
+            "Try again, on a steadier network or through a mirror or proxy. For git, fetch less with --depth 1, \
+                 or set http.version to HTTP/1.1; for pip, raise --timeout.",
+        ),
         DownloadProblem::Unreachable => (
             ": the server cannot be reached",
             "Check the network, DNS and https_proxy where the build runs, then try again.",

@@ -1,5 +1,5 @@
 use buildwhy_model::command::tool_name;
-use buildwhy_model::{CauseId, Clue, Environment, Event, Finding, Fix, Setting, Wrapper, path};
+use buildwhy_model::{CauseId, Clue, Environment, Event, Finding, Fix, Platform, Setting, Wrapper, path};
 
 use crate::Case;
 use crate::causes::Cause;
@@ -26,7 +26,11 @@ fn of_the_gpu(case: &Case) -> Option<Finding> {
     let (_, clues) = gathered(case, |event| (*event == Event::GpuOutOfMemory).then_some(()))?;
     let finding = Finding::likely(CauseId::OutOfMemory, "The GPU ran out of memory; that is no fault of the build.")
         .culprit("GPU memory")
-        .fix(Fix::new("Use a smaller model, batch or environment, and stop other programs that hold GPU memory."));
+        .fix(Fix::new(
+            "Use a smaller model, batch, context or image, or keep part of the model on the CPU, and stop \
+            other programs that hold GPU memory. If the log's total is far below your card's, it runs on another GPU, \
+            such as the CPU's own: choose the card with CUDA_VISIBLE_DEVICES or HIP_VISIBLE_DEVICES.",
+        ));
     Some(finding.causing(around(case, &clues, Reach::ADJACENT, is_collateral)).explaining(clues))
 }
 
@@ -89,7 +93,12 @@ fn more_memory(environment: &Environment) -> Fix {
         () if environment.under(Wrapper::Docker) => {
             "Raise the memory limit of the container or of Docker's virtual machine."
         }
-        () => "Add memory or swap, or raise the limit of the container or job (ulimit -v).",
+        () if environment.platform == Some(Platform::Windows) => {
+            "Close other programs, enlarge the paging file, or give it less to hold at once."
+        }
+        () => {
+            "Add memory or swap, raise the limit of the container or job (ulimit -v), or give it less to hold at once."
+        }
     })
 }
 

@@ -19,6 +19,13 @@ fn diagnose(case: &Case) -> Vec<Finding> {
         _ => None,
     });
     let Some((files, clues)) = denied else { return Vec::new() };
+    if clues[0].entry.quote.contains("docker.sock") {
+        let join = "Join the group docker (`sudo usermod -aG docker $USER`), which gives root's powers, and log in \
+            again; or run docker with sudo.";
+        let finding =
+            Finding::likely(CauseId::PermissionDenied, "This user may not open the socket of Docker's daemon.");
+        return vec![finding.culprit("docker.sock").fix(Fix::new(join)).explaining(clues)];
+    }
     let files: Vec<&str> = files.into_iter().flatten().collect();
     let all = if files.is_empty() { "a file that it needs".into() } else { listed(&files) };
     let finding = Finding::likely(CauseId::PermissionDenied, format!("The build may not write, read or run {all}."))
@@ -55,6 +62,12 @@ fn fixes(environment: &Environment, file: Option<&str>) -> Vec<Fix> {
              you may not enter. Otherwise take out of PATH the folder (often `.`) that holds a directory or a file of \
              that name which cannot be run."
         ))];
+    }
+    if file.starts_with("/.") && !file.starts_with("/..") || file.starts_with("/nonexistent") {
+        return vec![Fix::new(
+            "This user has no home folder, as in a container started with --user: set HOME to a folder that it may \
+             write.",
+        )];
     }
     let is_system = ["/usr/", "/opt/", "/etc/", "/lib", "/Library/"].iter().any(|root| file.starts_with(root));
     let install = Fix::new(match environment.build_system {
