@@ -20,6 +20,7 @@ struct Need<'a> {
     versions: Vec<&'a str>,
     /// The library that the loader picked.
     picked: &'a str,
+    callers: &'a [String],
 }
 
 pub(crate) fn diagnose(case: &Case) -> Option<Finding> {
@@ -31,7 +32,7 @@ pub(crate) fn diagnose(case: &Case) -> Option<Finding> {
     needs.order_by(|need| std::cmp::Reverse((need.0.starts_with("GLIBC_"), symbol_version(need.0).1)));
     let (_, picked, user) = needs[0];
     let versions = distinct(needs.iter().filter(|need| need.1 == picked).map(|need| need.0));
-    let need = Need { user: user.as_deref(), versions, picked };
+    let need = Need { user: user.as_deref(), versions, picked, callers: &clues[0].entry.related };
     let finding = need.finding(Confidence::Likely, ", which is older and does not have it.");
     let finding = finding.culprits(needs.iter().map(|need| need.0)).fixes(need.fixes(case.environment(), false));
     Some(finding.causing(consequences(case, &clues)).explaining(clues))
@@ -39,7 +40,7 @@ pub(crate) fn diagnose(case: &Case) -> Option<Finding> {
 
 pub(super) fn shown(old: &OldVersion, environment: &Environment) -> Finding {
     let versions = old.versions.iter().map(String::as_str).collect();
-    let need = Need { user: Some(old.user.text()), versions, picked: &old.library.shown };
+    let need = Need { user: Some(old.user.text()), versions, picked: &old.library.shown, callers: &[] };
     let found = old.shadow.as_ref().map_or(format!("found through {}", old.rule), route);
     let has = old.newest.as_ref().map_or("lacks it".into(), |newest| format!("has {newest} as its newest"));
     let better = old.shadow.as_ref().map(|shadow| format!(" {} has it.", shadow.better.shown)).unwrap_or_default();
@@ -65,7 +66,9 @@ impl Need<'_> {
     /// With `was_searched`, the machine is known to have no newer copy.
     fn fixes(&self, environment: &Environment, was_searched: bool) -> Vec<Fix> {
         let (version, picked, library) = (self.version(), self.picked, file_name(self.picked));
-        let origin = Origin::of(self.user, &[]);
+        let origin = Origin::of(self.user, self.callers);
+        let holder = Origin::of(Some(picked), &[]);
+        let owner = holder.name();
         let release = release_for_symbol_version(version).unwrap_or(version);
         let is_systems = ["/lib", "/usr/lib"].iter().any(|folder| picked.starts_with(folder)) || !picked.contains('/');
         let rebuild = origin.rebuild(&format!("this system's {library}"));
@@ -76,7 +79,16 @@ impl Need<'_> {
                         "Take a release of {package} whose wheel was built for an older glibc, mostly an earlier one, \
                          or rebuild it from source with pip's --no-binary and --no-cache-dir."
                     )),
-                    _ => origin.rebuild("this system's glibc or an older one"),
+                    _ => {
+                        let fix = origin.rebuild("this system's glibc or an older one");
+                        Fix {
+                            summary: format!(
+                                "{} Or run it in a container or on a distribution with {release} or later.",
+                                fix.summary
+                            ),
+                            ..fix
+                        }
+                    }
                 },
                 Fix::new(format!(
                     "Run it on a distribution, or in a container, with {release} or later. Do not replace the \
@@ -98,13 +110,23 @@ impl Need<'_> {
             ],
             "GLIBCXX_" | "CXXABI_" if is_systems => vec![
                 Fix::new(format!(
-                    "Load the libstdc++.so.6 of {release} or later: install it, or put the lib64 folder of the \
-                     compiler that built {} in LD_LIBRARY_PATH.",
+                    "Load the libstdc++.so.6 of {release} or later: put the lib64 folder of the compiler that built \
+                     {0} in LD_LIBRARY_PATH, or update the system's. If {0} came prebuilt and your distribution has \
+                     none that new, build it from source here, or take a build for an older system.",
                     origin.name()
                 )),
                 rebuild,
             ],
             "GLIBCXX_" | "CXXABI_" if !was_searched => vec![use_system_copy(picked), rebuild],
+            // A wheel loads its own copy, whatever the search path holds.
+            _ if !was_searched && matches!(holder, Origin::Python(_)) => vec![
+                Fix::new(format!(
+                    "That copy comes with {owner}: update {owner}, or take a build of {} that is made for the \
+                     installed one.",
+                    origin.name()
+                )),
+                rebuild,
+            ],
             _ if is_systems || was_searched => {
                 vec![
                     Fix::new(format!("Move up to a {library} that has {version}, and have that one found first.")),

@@ -43,6 +43,11 @@ pub(super) fn fixes(environment: &Environment, lack: &Lack) -> Vec<Fix> {
         (name, _) if name.starts_with("c.musl-") => {
             vec![lack.origin.rebuild("glibc (this build is for Alpine's musl)")]
         }
+        ("sycl" | "svml" | "imf" | "intlc" | "irng" | "ur_loader", _) if !lack.was_searched => vec![Fix::new(format!(
+            "{first} comes with Intel's oneAPI: run `source /opt/intel/oneapi/setvars.sh` in this shell. If it stays, \
+             install the release of oneAPI that {} was built with.",
+            lack.origin.name()
+        ))],
         (name, _) if is_torch_library(first) => torch_fixes(name, lack.origin),
         _ if environment.under(Wrapper::Nix) => vec![
             Fix::new(format!(
@@ -58,13 +63,15 @@ pub(super) fn fixes(environment: &Environment, lack: &Lack) -> Vec<Fix> {
 }
 
 fn driver_fixes(name: &str) -> Vec<Fix> {
-    vec![
-        Fix::new(format!(
-            "{name} comes with NVIDIA's driver, not the CUDA toolkit: install the driver, or start the container with \
-             `--gpus all`."
-        )),
-        Fix::new("On a machine without an NVIDIA GPU, use a CPU or ROCm build of the program."),
-    ]
+    let link = if name.ends_with(".so") {
+        format!(" If only {name}.1 is there, add a link to it under this name.")
+    } else {
+        String::new()
+    };
+    vec![Fix::new(format!(
+        "{name} comes with NVIDIA's driver, not the CUDA toolkit: install the driver, or start the container with \
+         `--gpus all`.{link} {WITHOUT_NVIDIA}"
+    ))]
 }
 
 fn torch_fixes(library: &str, origin: Origin) -> Vec<Fix> {
@@ -115,11 +122,23 @@ fn toolkit_fixes(environment: &Environment, lack: &Lack, library: &Library, vend
     }
     let prefix = fact.and_then(|fact| fact.place.as_deref()).map(|place| place.split("/bin/").next().unwrap_or(place));
     let folder = format!("{}/{folder}", prefix.filter(|prefix| *prefix != "/usr").unwrap_or(vendor.usual_root()));
-    let elsewhere = match vendor == Vendor::Amd && prefix.is_none() {
-        true => " (from pip, that is `$(rocm-sdk path --root)/lib`; newer packages use /opt/rocm/core-*/lib)",
-        false => "",
+    let is_python = matches!(lack.origin, Origin::Python(_)) || lack.callers.iter().any(|file| file.ends_with(".py"));
+    let elsewhere = match vendor {
+        Vendor::Amd if prefix.is_none() => {
+            " (from pip, that is `$(rocm-sdk path --root)/lib`; newer packages use /opt/rocm/core-*/lib)"
+        }
+        Vendor::Nvidia if is_python || prefix.is_none() => {
+            " (from pip, that is a lib folder below site-packages/nvidia)"
+        }
+        _ => "",
     };
     let search = Fix::new(match release {
+        // A wheel's CUDA changes with its release, and seldom shows in its name.
+        Some(release) if is_python && release.toolkit == "CUDA" => format!(
+            "If your torch or toolkit is for another CUDA than {}, install the build or release of {user} for yours, \
+             or move to {release}. If {release} is installed, put its folder in LD_LIBRARY_PATH{elsewhere}.",
+            release.major
+        ),
         Some(release) => format!(
             "If {release} is installed, put its folder in LD_LIBRARY_PATH{elsewhere}. If you have another release, \
              which lacks {first}, rebuild {user} or install its build for that release; or install {release} beside \
@@ -127,7 +146,7 @@ fn toolkit_fixes(environment: &Environment, lack: &Lack, library: &Library, vend
         ),
         None => format!(
             "If {first} is installed, put its folder in LD_LIBRARY_PATH{elsewhere}; else install the release of {} \
-             that has it.",
+             that has it, or a build of {user} for the {toolkit} that you have.",
             library.name
         ),
     })
@@ -240,8 +259,12 @@ fn library_fixes(lack: &Lack, library: Option<&Library>) -> Vec<Fix> {
     let (first, user) = (lack.names[0], lack.origin.name());
     let project = library.map_or(link_name(first), |library| library.name);
     let wanted = lack.names.iter().take(MOST_INSTALLS).map(|name| install(lack, name));
-    let get =
-        wanted.fold(Fix::new(format!("Install the package that holds {first} under exactly that name.")), Fix::by);
+    let is_untabled =
+        !lack.was_searched && number_of(first).is_some() && matches!(install(lack, first), Wanted::File(_));
+    let or_else =
+        if is_untabled { format!(" If yours has another number, update or rebuild {user}.") } else { String::new() };
+    let get = format!("Install the package that holds {first} under exactly that name.{or_else}");
+    let get = wanted.fold(Fix::new(get), Fix::by);
     let target = format!("the {project} that is installed");
     let (rebuild, why) = (lack.origin.rebuild(&target), |reason: String| lack.origin.rebuild_because(&reason, &target));
     let moved_on = why(format!("If {project} is installed, an upgrade has changed its number."));
@@ -262,6 +285,8 @@ fn library_fixes(lack: &Lack, library: Option<&Library>) -> Vec<Fix> {
         // R compiles its packages where they are installed, so the library was there once.
         _ if matches!(lack.origin, Origin::R(_)) => [Some(moved_on), Some(get), search],
         _ if library.is_none() && lack.is_at_hand => [search, Some(get), Some(moved_on)],
+        // No upgrade has changed a library's first number.
+        _ if first.ends_with(".so.0") || first.ends_with(".so.1") => [Some(get), Some(moved_on), search],
         _ if library.is_none() && !lack.was_searched => [Some(moved_on), Some(get), search],
         _ if number_of(first).is_none() => [Some(get), search, None],
         _ if lack.was_searched => [Some(get), Some(moved_on), None],
@@ -292,7 +317,12 @@ fn search_its_folder(lack: &Lack) -> Fix {
             .by(Remedy::search_path(LIBRARY_PATH, format!("{prefix}/lib"))),
         None => Fix::new(format!(
             "If {first} is on this machine, put its folder in LD_LIBRARY_PATH or in the program's run path \
-             (-Wl,-rpath); after an install to /usr/local, run ldconfig."
+             (-Wl,-rpath); after an install to /usr/local, run ldconfig. If not, {}.",
+            if lack.is_at_hand {
+                "copy it from the build or archive that the program came from, or install its package"
+            } else {
+                "install the package that has it"
+            }
         )),
     }
 }

@@ -7,14 +7,19 @@ use buildwhy_model::path::link_name;
 
 /// Libraries whose number follows a toolkit's major release, with the distance between the two and the first number
 /// of which that holds. From the files of CUDA 12 and 13, and of ROCm 5 to 7.
-const NUMBERED: [(&str, &str, u32, u32); 9] = [
+const NUMBERED: [(&str, &str, u32, u32); 14] = [
     ("cudart", "CUDA", 0, 9),
     ("cublas", "CUDA", 0, 11),
     ("cublasLt", "CUDA", 0, 11),
     ("nvrtc", "CUDA", 0, 9),
     ("nvJitLink", "CUDA", 0, 12),
+    ("cufft", "CUDA", 1, 11),
+    ("cupti", "CUDA", 0, 11),
+    ("nppc", "CUDA", 0, 11),
+    ("nppicc", "CUDA", 0, 11),
     ("cudnn", "cuDNN", 0, 7),
     ("amdhip64", "ROCm", 0, 4),
+    ("hiprtc", "ROCm", 0, 5),
     ("rocblas", "ROCm", 2, 3),
     ("hipblas", "ROCm", 4, 1),
 ];

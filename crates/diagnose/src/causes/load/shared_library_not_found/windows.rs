@@ -15,7 +15,10 @@ pub(super) fn fixes(environment: &Environment, file: &str, or_dependency: bool, 
         || file.contains("site-packages")
         || callers.iter().any(|caller| has_extension(caller, &["py"]))
         || !has_extension(name, &["dll", "exe", "node"]) && !file.contains("(0xC");
-    let install = Supplier::of(name).map(|supplier| install(supplier, name, Origin::of(None, callers)));
+    // A wheel's own DLL is there, so its maker has nothing to bring.
+    let is_there = or_dependency && file.contains("site-packages");
+    let install =
+        Supplier::of(name).filter(|_| !is_there).map(|supplier| install(supplier, name, Origin::of(None, callers)));
     if !or_dependency || install.is_some() {
         return install.into_iter().chain([Fix::new(how_to_reach(name, is_python))]).collect();
     }
@@ -27,10 +30,10 @@ pub(super) fn fixes(environment: &Environment, file: &str, or_dependency: bool, 
     let usual = "Install the current Visual C++ Redistributable, which is what lacks most often; a GPU build \
         also needs the driver and the CUDA or HIP release that it was built for.";
     // A wheel mostly brings its other DLLs.
-    let is_module = is_python && !has_extension(name, &["dll"]);
+    let is_module = is_there || is_python && !has_extension(name, &["dll"]);
     let module = "Install the current Visual C++ Redistributable, which is what lacks most often, and install the \
-        package again, in its newest release, with pip's --force-reinstall. A GPU build also needs the driver and the \
-        CUDA or HIP release that it was built for.";
+        package again, from the index that it came from, in its newest release, with pip's --force-reinstall. A GPU \
+        build also needs the driver and the CUDA or HIP release that it was built for.";
     if is_module { [module, &find] } else { [&find, usual] }.map(Fix::new).into()
 }
 

@@ -32,6 +32,9 @@ pub(super) struct Gap<'a> {
 /// How PyTorch's names begin where a paste has cut them, so that they do not demangle.
 const CUT_TORCH_NAMES: &[&str] = &["_ZN3c10", "_ZNK3c10", "_ZN2at", "_ZNK2at", "_ZN5torch"];
 
+/// Where programs keep the modules that they compile at first use.
+const CACHES: [&str; 4] = ["/torch_extensions/", "/aiter/jit/", "/.cache/flashinfer/", "/.triton/cache/"];
+
 /// The end of the summary, and the fixes.
 type Reading = (String, Vec<Fix>);
 
@@ -42,7 +45,15 @@ impl<'a> Gap<'a> {
     }
 
     pub fn finding(&self, environment: &Environment) -> Finding {
-        let (rest, fixes) = self.read(environment);
+        let (rest, mut fixes) = self.read(environment);
+        if let Some(file) = self.file.filter(|file| CACHES.iter().any(|cache| file.contains(cache))) {
+            let again = format!(
+                "Delete {file} and its build folder, so that it is compiled again for what is installed now. If it \
+                 stays, a source file is left out of it, or its package does not fit the installed torch: update that \
+                 package."
+            );
+            fixes.insert(0, Fix::new(again));
+        }
         let user = self.file.map(path::file_name);
         let who = match (user, self.origin.is_package()) {
             (Some(user), true) if !user.starts_with(self.origin.name()) => format!("{user} of {}", self.origin.name()),
@@ -75,6 +86,14 @@ impl<'a> Gap<'a> {
                     _ => self.of_torch(environment),
                 }
             }
+            _ if starts(&["__cudaRegisterLinkedBinary", "__fatbinwrap", "__hip_fatbin", "__hip_gpubin_handle"]) => (
+                ", which only a device link makes: its relocatable GPU code was linked without one.".into(),
+                vec![Fix::new(
+                    "Delete its build folder, and build it again with a device link: `nvcc -dlink` (dlink=True in \
+                     PyTorch's CUDAExtension), or for HIP -fgpu-rdc --hip-link. Or compile without -rdc=true and \
+                     -fgpu-rdc.",
+                )],
+            ),
             _ if starts(&["THP"]) => (
                 " from PyTorch's Python library, which is not loaded yet.".into(),
                 vec![
@@ -166,7 +185,13 @@ impl<'a> Gap<'a> {
                 Fix::new(format!("Run it with the Python that it was built for, which is {version} or later.")),
             ],
             false => {
-                vec![Fix::new(format!("Have {project} {version} or later loaded, and no older copy first.")), advice]
+                let update = format!(
+                    "Have {project} {version} or later loaded: update it, also where a wheel or a conda environment \
+                     has its own, and take older copies out of LD_LIBRARY_PATH. Or take a build of {} for the release \
+                     that you have.",
+                    self.origin.name()
+                );
+                vec![Fix::new(update), advice]
             }
         };
         (format!(", which {project} {version} {verb}: the copy that was loaded is {age} than it was built for."), fixes)
@@ -251,7 +276,10 @@ impl<'a> Gap<'a> {
         let (user, is_wheel) = (self.user(), matches!(self.origin, Origin::Python(_)));
         let first = match is_wheel {
             true => Fix::new(format!(
-                "Clear LD_LIBRARY_PATH, through which another {library} hides the one that was installed for {user}."
+                "Clear LD_LIBRARY_PATH, through which another {library} hides the one that was installed for {user}. \
+                 If it stays, the installed one is too old: update it, or take the build of {} for your \
+                 release.",
+                self.origin.name()
             ))
             .by(Remedy::unset_variable(LIBRARY_PATH)),
             false => Fix::new(format!(

@@ -69,6 +69,14 @@ fn not_exported(symbol: &str, library: Option<&str>, callers: &[String]) -> Find
         .fix(Fix::new(rename).by(edit))
         .fix(Fix::new("If it is a plain library and no Python module, load it with ctypes and do not import it."));
     }
+    if matches!(path::link_name(name), "cuda" | "nvcuda" | "nvidia-ml" | "nvml") {
+        let update = format!(
+            "Update the NVIDIA driver, which {name} is part of, or go back to an older release of the package that \
+             calls {symbol}."
+        );
+        return finding(format!("The NVIDIA driver's {name} lacks {symbol}: the driver is older than its caller."))
+            .fix(Fix::new(update));
+    }
     let is_known = buildwhy_knowledge::library_for_symbol(symbol).is_some();
     let (caller, is_installed) = (Origin::of(None, callers), name.contains(".so.") || is_known);
     let update = Fix::new(format!(
