@@ -4,7 +4,7 @@ use buildwhy_evidence::link::site::Part;
 use buildwhy_evidence::link::undefined::Gap;
 use buildwhy_knowledge as knowledge;
 use buildwhy_model::words::{distinct, listed};
-use buildwhy_model::{CauseId, Environment, Evidence, Finding, Fix, Order, Remedy, Version, Versioned, Wrapper};
+use buildwhy_model::{CauseId, Environment, Evidence, Finding, Fix, Order, Remedy, Version, Versioned, Wrapper, path};
 
 use super::shared::replacement;
 use super::undefined::{self, Reading};
@@ -37,11 +37,18 @@ fn older_library(case: &Case) -> Option<Finding> {
     let (newest, referrer) = (*versions.first()?, symbols[0].referrer.map(|referrer| referrer.file_name()));
     let user = referrer.unwrap_or("The code");
     let release = knowledge::release_for_symbol_version(newest).map(|release| format!(", from {release}"));
-    let summary = format!(
-        "{user} needs {}{}, and the library that the linker picked does not have it.",
-        listed(&versions),
-        release.unwrap_or_default()
-    );
+    let summary = match path::is_shared_library(newest) {
+        // NVIDIA's libraries give all their symbols one version, their own name.
+        true => format!(
+            "{user} needs {} from {newest}, and the linker finds an older copy of that, or none.",
+            undefined::names(&symbols)
+        ),
+        false => format!(
+            "{user} needs {}{}, and the library that the linker picked does not have it.",
+            listed(&versions),
+            release.unwrap_or_default()
+        ),
+    };
     let finding = Finding::likely(CauseId::SymbolVersion, summary)
         .culprits(versions.iter().take(MOST_NAMED).copied().chain(referrer))
         .explaining(undefined::clues(&symbols))
@@ -109,6 +116,10 @@ fn fixes(version: &str, user: &str, environment: &Environment) -> Vec<Fix> {
             "An older ROCm library is found first, often the distribution's in /usr/lib. Put the lib folder of one \
              ROCm release first, with -Wl,-rpath-link or LD_LIBRARY_PATH.",
         ),
+        _ if path::is_shared_library(version) => Fix::new(format!(
+            "Use a CUDA at least as new as the one that {user} was built with, minor release included. Put its lib \
+             folder first in LD_LIBRARY_PATH, which the linker searches for {version}, and take other toolkits out."
+        )),
         _ => Fix::new(format!(
             "Link a release of the library that has {version}, as {user} was built against, and let no other copy, \
              such as conda's, Anaconda's or one in /usr/local/lib, be found first."

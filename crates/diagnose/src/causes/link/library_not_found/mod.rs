@@ -14,6 +14,7 @@ use crate::Case;
 use crate::causes::Cause;
 use crate::causes::compile::malformed_command::is_garbled_library;
 use crate::causes::configure::stale_build_dir::after_upgrade;
+use crate::toolkit::{is_off_path, vendor_of};
 
 pub const CAUSE: Cause = Cause {
     explanation: "The link line names a library or startup file that is in none of the linker's search folders. The \
@@ -93,11 +94,14 @@ fn named_on_the_line(case: &Case, absent: &[(Clue, &str)]) -> Option<Finding> {
 }
 
 /// For a library that is not known to be on the machine. `known` are the absent libraries that the tables have.
-fn remedies(name: &str, known: Vec<&Library>, command: Option<&Command>, environment: &Environment) -> Vec<Fix> {
+fn remedies(name: &str, mut known: Vec<&Library>, command: Option<&Command>, environment: &Environment) -> Vec<Fix> {
     let stem = stem(name);
-    if name.ends_with(".lib") && matches!(stem, "cuda" | "cudart" | "cudart_static") {
-        let advice = format!(r"{name} comes with the CUDA toolkit: add its lib\x64 folder to the LIB variable.");
+    if let Some(advice) = of_windows(name, known.first().copied()).or_else(|| of_torch(stem)) {
         return vec![Fix::new(advice)];
+    }
+    // The toolkit's other parts lie beside those that show it to be off the path.
+    if known.iter().any(|library| is_off_path(environment, library)) {
+        known.retain(|library| is_off_path(environment, library) || vendor_of(library).is_none());
     }
     if stem == "cuda" {
         return vec![dependency::toolkit_stub("libcuda.so", &[], environment)];
@@ -164,7 +168,18 @@ fn remedies(name: &str, known: Vec<&Library>, command: Option<&Command>, environ
             "{name} was recorded when the build was configured, or by a package's CMake file. Configure afresh, so \
              that it is looked up again."
         );
-        fixes.push(Fix::new(advice).by(Remedy::Clean));
+        // No search path helps an input that is named by its path, and a toolkit's path has its release in it.
+        match known.first().and_then(|library| vendor_of(library)).filter(|_| !name.starts_with("/usr/lib")) {
+            Some(vendor) => {
+                let advice = format!(
+                    "{advice} If the same path comes back, install that part of {} there, or link the path to the \
+                     release that you have.",
+                    vendor.toolkit()
+                );
+                fixes.insert(0, Fix::new(advice).by(Remedy::Clean));
+            }
+            None => fixes.push(Fix::new(advice).by(Remedy::Clean)),
+        }
     } else if environment.platform == Some(Platform::Windows) {
         fixes.push(Fix::new(
             "If this build makes it, mend the earlier error of that project, or build it first, in the same \
@@ -188,6 +203,48 @@ fn remedies(name: &str, known: Vec<&Library>, command: Option<&Command>, environ
         ));
     }
     fixes
+}
+
+/// The tables' packages of GPU toolkits are Linux's.
+fn of_windows(name: &str, library: Option<&Library>) -> Option<String> {
+    name.ends_with(".lib").then_some(())?;
+    Some(match (stem(name), library?.kind) {
+        ("aio" | "cufile" | "nccl" | "rccl", _) => format!(
+            "{name} is of a library that only Linux has: turn off the part that needs it (in DeepSpeed, \
+             DS_BUILD_OPS=0), or build under WSL."
+        ),
+        ("cudnn" | "nvinfer", _) => {
+            format!("{name} is a download of its own from NVIDIA: add its lib folder to the LIB variable.")
+        }
+        (_, knowledge::LibraryKind::Cuda) => {
+            format!(r"{name} comes with the CUDA toolkit: add its lib\x64 folder to the LIB variable.")
+        }
+        (_, knowledge::LibraryKind::Rocm) => {
+            format!("{name} comes with AMD's HIP SDK or its ROCm wheels: add their lib folder to the LIB variable.")
+        }
+        _ => return None,
+    })
+}
+
+/// Builds take PyTorch's libraries from its wheel, which no distribution's package replaces.
+fn of_torch(stem: &str) -> Option<String> {
+    let build = match stem {
+        "c10_cuda" | "torch_cuda" => "CUDA",
+        "c10_hip" | "torch_hip" => "ROCm",
+        "torch" | "torch_cpu" | "torch_python" | "c10" => {
+            return Some(
+                "Give the linker the lib folder of the PyTorch that you build for: site-packages/torch/lib, \
+                or libtorch/lib. With pip, install torch first, and pass --no-build-isolation."
+                    .into(),
+            );
+        }
+        _ => return None,
+    };
+    Some(format!(
+        "Only a {build} build of PyTorch has {stem}. Install that, and build against it, with pip's \
+         --no-build-isolation; or turn the project's {build} code off. If torch/lib has the file, give the linker \
+         that folder."
+    ))
 }
 
 /// The library's name has Python's minor version in it, and only a distribution's lies in a default folder.

@@ -8,6 +8,7 @@ use super::{Absent, Belief, Doubt, Facts};
 use crate::Case;
 use crate::causes::link::missing_definition::{crate_under_lto, turns_on_lto};
 use crate::causes::link::undefined::{self, Reading, Undefined};
+use crate::toolkit::vendor_of;
 
 /// How many symbols or parts of a library stand among the culprits.
 const MOST_NAMED: usize = 3;
@@ -80,8 +81,13 @@ fn known(case: &Case, library: &'static Library, symbols: &[Undefined]) -> Findi
     let unseen = "The log does not show the link line. If the library is on it, it is too early or another release.";
     // A system or a toolkit keeps its names. Any other library may well be linked, in a release that lacks them.
     let is_stable = library.kind != knowledge::LibraryKind::General;
+    // A toolkit's shared libraries name all that they need.
+    let user = facts.user.as_deref().filter(|user| path::is_shared_library(user));
+    let is_vendors =
+        user.and_then(|user| knowledge::library_for_link_name(path::link_name(user))).and_then(vendor_of).is_some();
     facts.doubt = match command {
         Some(command) if command.arguments().iter().any(|word| word.contains("pkg-config")) => Doubt::TooEarly,
+        None if !is_stable && is_vendors => Doubt::InstalledUser(facts.user.clone().unwrap_or_default()),
         None if !is_stable => Doubt::OtherRelease(library.name),
         _ => Doubt::None,
     };
