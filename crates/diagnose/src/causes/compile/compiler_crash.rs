@@ -11,6 +11,8 @@ pub const CAUSE: Cause = Cause {
     diagnose,
 };
 
+const NVCCS_STAGES: [&str; 5] = ["ptxas", "cicc", "cudafe", "nvlink", "fatbinary"];
+
 fn diagnose(case: &Case) -> Vec<Finding> {
     let clues: Vec<_> = case.clues().filter(|clue| matches!(clue.event, Event::ToolCrashed { .. })).collect();
     let Some(&first) = clues.first() else { return Vec::new() };
@@ -30,6 +32,8 @@ fn diagnose(case: &Case) -> Vec<Finding> {
         _ if is_gccs => "compiler",
         None if first.entry.mentions("triton") => "Triton, with its torch, or go back to the one before",
         None if is_linkers => "linker (binutils, or LLVM for ld.lld)",
+        None if named.is_some_and(|tool| NVCCS_STAGES.iter().any(|stage| tool.starts_with(stage))) => "CUDA toolkit",
+        None if first.entry.mentions("rustc") => "Rust (`rustup update`)",
         Some(Vendor::Amd) => "ROCm",
         Some(Vendor::Nvidia) => "CUDA toolkit",
         None => "compiler",
@@ -42,8 +46,8 @@ fn diagnose(case: &Case) -> Vec<Finding> {
         .explaining(clues.iter().copied())
         .causing(case.beside(first).filter(is_from_back_end))
         .fix(Fix::new(format!(
-            "If it crashes the same way each time, it is a bug of the tool: upgrade to a newer {toolchain}, and if \
-             that has it too, report it with the preprocessed source."
+            "If it crashes the same way each time, it is a bug of the tool: upgrade to a newer {toolchain}. If you \
+             have the newest, go back to the one before, and report it with the preprocessed source."
         )))
         .fix(Fix::new(
             "If the step passes when run again, or crashes elsewhere, suspect memory, a full disk or the \

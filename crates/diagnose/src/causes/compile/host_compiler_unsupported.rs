@@ -22,6 +22,9 @@ const MOST_COMPILERS: usize = 2;
 const OLDER_MSVC: &str = "Select an older MSVC toolset from an x64 prompt: under Visual Studio 2022 that of 2019 \
     (`vcvarsall.bat x64 -vcvars_ver=14.29`), and under 2026 that of 2022 (14.44). The Visual Studio Installer has them \
     under Individual components.";
+const MSVC_OF_2022: &str = "Build with Visual Studio 2022 or its Build Tools, from their x64 prompt and in an empty \
+    folder. Under 2026, add the toolset 14.44 in the Visual Studio Installer, and select it with `vcvarsall.bat x64 \
+    -vcvars_ver=14.44`.";
 
 fn diagnose(case: &Case) -> Vec<Finding> {
     [refused(case), clashing_header(case), absent(case)].into_iter().flatten().collect()
@@ -119,6 +122,7 @@ fn refused(case: &Case) -> Option<Finding> {
     let newest = newest.as_deref().and_then(Version::leading);
     let family = [Family::Gcc, Family::Clang].into_iter().find(|family| family.name().eq_ignore_ascii_case(compiler));
     let limits = limits(case, &setup, newest.as_ref().filter(|_| family == Some(Family::Gcc)).map(Version::major));
+    let release = toolkits::release_in_use(case, &setup, Vendor::Nvidia);
     let fixes = match family {
         Some(family) => {
             let seen = environment.versions(if family == Family::Gcc { "gcc" } else { "clang" }).map(Version::major);
@@ -126,9 +130,12 @@ fn refused(case: &Case) -> Option<Finding> {
             let older = accepted_compilers(environment, &setup, &limits);
             older.into_iter().chain(newer_toolkit(environment, &setup, family, major)).collect()
         }
+        // From 12.4 on, nvcc takes every toolset of Visual Studio 2022.
+        None if release.as_ref().is_some_and(|release| release.is(">=12.4")) => {
+            vec![Fix::new(MSVC_OF_2022), Fix::new("Move to a newer CUDA toolkit.")]
+        }
         None => vec![Fix::new(OLDER_MSVC), Fix::new("Move to a newer CUDA toolkit.")],
     };
-    let release = toolkits::release_in_use(case, &setup, Vendor::Nvidia);
     let toolkit = release.map_or("This CUDA toolkit".to_owned(), |release| format!("CUDA {release}"));
     let limit = newest.map(|newest| format!("; it takes up to {newest}")).unwrap_or_default();
     let confidence = if limits.header.is_some() { Confidence::Proven } else { Confidence::Likely };
@@ -255,7 +262,16 @@ fn for_nvcc(case: &Case, clue: Clue) -> Vec<Fix> {
         limits.gcc = Some(limits.gcc.unwrap_or(in_use).min(in_use.saturating_sub(1)));
     }
     let mut fixes = accepted_compilers(environment, &setup, &limits);
-    fixes.push(Fix::new("Move to a newer CUDA toolkit."));
+    match limits.gcc {
+        // The GCC in use has passed the check in host_config.h, so that names no older one.
+        None if !setup.is_known => {
+            fixes[0] = Fix::new(
+                "Move to a newer CUDA toolkit, and see that no older nvcc, such as the distribution's in /usr/bin, \
+                 comes first on PATH. To keep this one, give it an older GCC with -ccbin (CUDAHOSTCXX for CMake).",
+            )
+        }
+        _ => fixes.push(Fix::new("Move to a newer CUDA toolkit.")),
+    }
     fixes
 }
 

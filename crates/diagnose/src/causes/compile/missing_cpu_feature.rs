@@ -1,7 +1,7 @@
 use buildwhy_knowledge as knowledge;
 use buildwhy_model::{CauseId, CodeProblem, Event, Finding, Fix, Remedy};
 
-use super::reading::{self, LedBy, Reading};
+use super::reading::{self, Lead, LedBy, Reading};
 use crate::Case;
 use crate::causes::Cause;
 
@@ -25,20 +25,25 @@ fn diagnose(case: &Case) -> Vec<Finding> {
     if matches!(leads[0].clue.event, Event::Code(CodeProblem::IllegalInstruction)) {
         return vec![at_run_time().led_by(&leads)];
     }
+    if let Some(finding) = of_other_processor(&leads[0]) {
+        return vec![finding.led_by(&leads)];
+    }
     let (is_disabled, feature) = match leads[0].clue.event {
         Event::Code(CodeProblem::NeedsCpuFeature { feature, .. }) => (true, feature.as_deref()),
         _ => (false, None),
     };
     let flag =
         knowledge::cpu_feature_for(name).map(str::to_owned).or_else(|| feature.map(|feature| format!("-m{feature}")));
-    let is_assembler = leads[0].clue.file().is_some_and(|file| file.ends_with(".s") || file.contains("input}"));
+    // An assembler that speaks of the selected processor knows the instruction.
+    let is_assembler = leads[0].clue.file().is_some_and(|file| file.ends_with(".s") || file.contains("input}"))
+        && !leads[0].clue.entry.mentions("selected");
     let enable = match &flag {
         Some(flag) => Fix::new(format!("If the target CPU has it, enable it with {flag}."))
             .by(Remedy::compile_flags(leads[0].compile.language, flag.split(' '))),
         None => Fix::new("If the target CPU has it, enable it with the matching -m or -march flag."),
     };
     let update = Fix::new(format!(
-        "Use a newer {}: this one may not know {name}.",
+        "Use a newer {}: this one may not know {name}. Where you cannot, turn off the project's native or SIMD option.",
         if is_assembler { "binutils" } else { "compiler" }
     ));
     // A compiler that says what an intrinsic needs is not too old for it.
@@ -62,6 +67,24 @@ fn diagnose(case: &Case) -> Vec<Finding> {
         Some(_) => vec![finding],
         None => vec![finding.doubted("Look up which CPUs have it: if this kind has not, no flag or upgrade helps.")],
     }
+}
+
+/// No flag gives a processor another's intrinsics, or a type that its target lacks.
+fn of_other_processor(lead: &Lead) -> Option<Finding> {
+    let (summary, fix) = match lead.name {
+        "x86" if lead.clue.entry.mentions("meant") => (
+            "The code includes x86's intrinsics, and is compiled for another CPU.".to_owned(),
+            "Take a release that supports this CPU, or turn off the project's SSE and AVX options. On a Mac, also see \
+             that the build is not for both x86_64 and arm64.",
+        ),
+        name @ ("__int128" | "_Float16" | "__bf16") if lead.clue.entry.mentions("target") => (
+            format!("The code uses the type {name}, which this compiler lacks for its target."),
+            "If the target is a 32-bit one, build for 64 bits, or take a release that supports it. Otherwise use a \
+             newer compiler.",
+        ),
+        _ => return None,
+    };
+    Some(Finding::likely(CauseId::MissingCpuFeature, summary).culprit(lead.name).fix(Fix::new(fix)))
 }
 
 fn at_run_time() -> Finding {

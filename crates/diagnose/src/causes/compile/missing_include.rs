@@ -1,5 +1,5 @@
 use buildwhy_model::words::{distinct, listed};
-use buildwhy_model::{CauseId, Clue, CodeProblem, Finding, Fix, Platform, Remedy, path};
+use buildwhy_model::{CauseId, Clue, CodeProblem, Finding, Fix, Language, Platform, Remedy, Vendor, path};
 
 use super::language_standard::{Selector, first_gcc, old_c};
 use super::reading::shapes::is_posix;
@@ -39,7 +39,12 @@ fn of_standard(case: &Case, header: &str, leads: &[Lead]) -> Finding {
     let lines = listed(headers.iter().map(|header| format!("`#include <{header}>`")));
     let files = listed(lacking.iter().map(|(file, _)| file));
     let summary = format!("{} uses {} without including <{header}>.", reading::place(lead.clue), lead.name);
-    let variable = if lead.compile.is_c() { "CFLAGS" } else { "CXXFLAGS" };
+    let variable = match lead.compile.language {
+        Some(Language::C) => "CFLAGS",
+        // nvcc does not read CXXFLAGS.
+        Some(Language::Cuda) if case.environment().vendor != Some(Vendor::Amd) => "NVCC_APPEND_FLAGS",
+        _ => "CXXFLAGS",
+    };
     let outside = repair::or_from_outside(case.environment(), variable, &format!("-include {header}"));
     let gnu = (GNU_ONLY.split(' ').any(|name| name == lead.name) && !is_at_hand(case.environment())).then(|| {
         let advice =

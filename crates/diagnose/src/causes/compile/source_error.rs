@@ -99,6 +99,14 @@ fn first_advice(lead: &Lead, place: &str, owner: Option<&str>) -> String {
     if is_arduinos(file) {
         return format!("{FOR_A_SKETCH} In code of your own, correct {place}.");
     }
+    let problem = reading::problem_of(lead.clue);
+    if is_toolchain_header(file) && problem.is_some_and(reading::is_misuse) {
+        return format!(
+            "{place} is in the C++ library, which refuses a type that the code gives it; newer ones refuse more. If \
+             the code is not yours, take its latest release or commit, or the compiler that it names. Otherwise \
+             follow the notes to the project's line, and correct that."
+        );
+    }
     // Only Clang reaches GCC's headers by that way.
     if file.contains("/../lib/gcc/") || file.contains("/../lib64/gcc/") {
         return format!(
@@ -109,11 +117,12 @@ fn first_advice(lead: &Lead, place: &str, owner: Option<&str>) -> String {
     }
     if is_toolchain_header(file) {
         return format!(
-            "{place} is the compiler's own header, and not to be edited. Follow the notes to the project's line that \
-             leads there; if there is none, look for a clashing macro, or for another toolchain's headers in -I."
+            "{place} is the compiler's own header, and not to be edited: take the project's latest release, and the \
+             compiler that it names. If it stays, follow the notes to the project's line that leads there; if there \
+             is none, look for a clashing macro, or for another toolchain's headers in -I."
         );
     }
-    let as_it_is = match reading::problem_of(lead.clue) {
+    let as_it_is = match problem {
         Some(CodeProblem::Other { lenience: Some(flag), .. }) => format!(" With {flag} it compiles as it is."),
         _ => String::new(),
     };

@@ -3,6 +3,7 @@ use buildwhy_model::{CauseId, Change, CodeEdit, CodeProblem, Finding, Fix, Flags
 
 use super::language_standard::Selector;
 use super::origin::{Origin, What};
+use super::reading::shapes::{is_installed, is_toolchain_header};
 use super::reading::{self, Lead, LedBy, Reading};
 use super::repair;
 use crate::Case;
@@ -71,8 +72,13 @@ fn mend(leads: &[Lead], warnings: &[&str], place: &str) -> Fix {
             format!("Write the parameters, or (void), into the empty lists of {place}.")
         }
         _ => format!(
-            "Newer compilers warn about more: mend {place}, or take a release of the code that has. To build it as it \
-             is, {}.",
+            "{}. To build it as it is, {}.",
+            match leads[0].clue.file().is_some_and(|file| is_installed(file) || is_toolchain_header(file)) {
+                true =>
+                    format!("{place} is an installed header, and not to be edited: take the project's latest release"),
+                false =>
+                    format!("Newer compilers warn about more: mend {place}, or take a release of the code that has"),
+            },
             match warnings {
                 [] => "turn off the project's switch for fatal warnings".to_owned(),
                 _ => format!("add {}", warnings.iter().map(|warning| not_fatal(warning)).collect::<Vec<_>>().join(" ")),

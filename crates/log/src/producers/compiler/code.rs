@@ -28,7 +28,7 @@ rows!(pub static CPU_FEATURES: CodeProblem = |m| {
     "{} is not supported on this target" | "attribute {} argument 'target' is unknown"
         | "attribute(target('{}')) is unknown" | "unknown feature {} in" => needs_feature(m.get(0), None),
     "only meant to be used on x86" | "neon intrinsics not available" | "vector return without {} enabled"
-        => needs_feature(if m.line.has("neon") { "NEON" } else { "x86 SIMD" }, None),
+        => needs_feature(if m.line.has("neon") { "NEON" } else { "x86" }, None),
     "instruction requires: {}" | "'{} instruction set not enabled" | "{} support not enabled"
         => needs_feature(m.get(0), m.optional(0)),
 });
@@ -70,6 +70,7 @@ rows!(pub static PROBLEMS: CodeProblem = |m| {
     "aggregate {} has incomplete type" | "variable {} has initializer but incomplete"
         => CodeProblem::IncompleteType { name: m.get(0).rsplit_once(' ').map_or(m.get(0), |it| it.0).to_owned() },
     "name followed by '::' must be" => scope_in_excerpt(m),
+    "name must be a namespace name" => namespace_in_excerpt(m),
     "lvalue required as" | "expression is not assignable" => assigned_accessor(m),
     "matches these operands" | "more than one conversion function from" => half_arithmetic(m),
     "{} has incomplete type" | "incomplete type {}" | "storage size of {} isn't known"
@@ -77,7 +78,8 @@ rows!(pub static PROBLEMS: CodeProblem = |m| {
         | "incomplete definition of type {}" => CodeProblem::IncompleteType { name: m.own(0) },
     "too few arguments to function call" | "too many arguments to function call" | "too few arguments in function call"
         | "too many arguments in function call"
-        => called_function(m).map_or_else(|| unclassified(m.line), |name| CodeProblem::BadCall { name }),
+        => called_function(m).or_else(|| library_call_in_excerpt(m))
+            .map_or_else(|| unclassified(m.line), |name| CodeProblem::BadCall { name }),
     "macro {} passed {} argument" | "macro {} requires {} argument" | "no declaration matches {}"
         | "object of abstract class type {}" | "of abstract type {}" | "abstract class type {}"
         | "out-of-line definition of {} does not match" | "no matching function for call to {}"
@@ -145,6 +147,12 @@ fn scope_in_excerpt(found: &Match) -> Option<CodeProblem> {
     Some(CodeProblem::Undeclared { name: scope.to_owned(), header: None })
 }
 
+fn namespace_in_excerpt(found: &Match) -> Option<CodeProblem> {
+    let code = found.window.ahead(1).next()?;
+    let name = code.after("using namespace ")?.split(';').next()?;
+    Some(CodeProblem::Undeclared { name: name.to_owned(), header: None })
+}
+
 fn assigned_accessor(found: &Match) -> Option<CodeProblem> {
     let code = found.window.ahead(1).next()?;
     let name = PYTHON_ACCESSORS.into_iter().find(|name| code.text.contains(name))?;
@@ -185,6 +193,15 @@ fn called_function(found: &Match) -> Option<String> {
     let note =
         found.window.raw_ahead().take(NOTE_REACH).find(|raw| raw.has("note: ") && raw.has("declared here"))?.line();
     first_quoted(note.after("note:")?).map(str::to_owned)
+}
+
+/// nvcc names it nowhere, but shows the line.
+fn library_call_in_excerpt(found: &Match) -> Option<String> {
+    let code = found.window.ahead(1).next()?;
+    let before_brackets = code.text.rsplit_once('(')?.0.split('(');
+    let names = before_brackets.filter_map(|text| text.rsplit(|c: char| !c.is_alphanumeric() && c != '_').next());
+    let mut functions = names.filter(|name| name.contains(char::is_lowercase));
+    functions.next().filter(|name| buildwhy_knowledge::library_for_identifier(name).is_some()).map(str::to_owned)
 }
 
 fn member(found: &Match, owner: &str, member: &str) -> CodeProblem {

@@ -89,7 +89,11 @@ rows!(pub static WORDINGS: CodeProblem = |m| {
         => mendable_warning(m, CodeEdit::VoidParameters),
     "[-werror={}]" | "[-werror,-w{}]" | "[-werror,{}]"
         => CodeProblem::WarningMadeFatal { warning: fatal_warning(m.line) },
-    "[-werror{..}" | "c2220" | "was declared but never referenced" | "was set but never used"
+    // A paste may lose the tag.
+    "from incompatible pointer type" => untagged(m, "incompatible-pointer-types"),
+    "makes pointer from integer" | "makes integer from pointer" => untagged(m, "int-conversion"),
+    "c2220" => CodeProblem::WarningMadeFatal { warning: following_warning(m) },
+    "[-werror{..}" | "was declared but never referenced" | "was set but never used"
         | "warning treated as error" => CodeProblem::WarningMadeFatal { warning: None },
 
     "unknown type name 'inline'" | "unknown type name 'restrict'" | "comments are not allowed in iso c90"
@@ -177,6 +181,21 @@ fn mendable_warning(found: &Match, edit: CodeEdit) -> Option<CodeProblem> {
 fn lax_c(found: &Match, name: Option<String>) -> Option<CodeProblem> {
     let warning = warning_tag(found.line)?.to_owned();
     Some(CodeProblem::LaxC { warning, name, header: None, is_asked_for: found.line.has("[-werror") })
+}
+
+fn untagged(found: &Match, warning: &str) -> CodeProblem {
+    CodeProblem::LaxC {
+        warning: warning.to_owned(),
+        name: None,
+        header: None,
+        is_asked_for: found.line.has("[-werror"),
+    }
+}
+
+/// MSVC prints the warning below the error that it causes.
+fn following_warning(found: &Match) -> Option<String> {
+    let next = found.window.ahead(1).next()?;
+    Some(format!("C4{}", next.after("warning c4")?.split(':').next()?))
 }
 
 fn implicit_declaration(found: &Match) -> CodeProblem {

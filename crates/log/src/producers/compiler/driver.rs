@@ -43,7 +43,10 @@ rows!(pub static WORDINGS: Event = |m| {
     "invalid value {} in {}" | "invalid integral value {} in {}" => rejected(m, m.get(1)),
     "unsupported argument {} to option {}" | "error: bad value {} for {} switch" | "error: bad value ({}) for {} switch"
         | "unknown value {} for {}" | "value {} is not defined for option {}"
-        => rejected(m, &format!("-{}={}", m.get(1).trim_matches(['-', '=']), m.get(0))),
+        => rejected(m, &format!("-{}={}", m.get(1).trim_matches(['-', '=']), m.get(0).trim_matches('\''))),
+    "error: invalid feature modifier {} in {}" => rejected(m, m.get(1)),
+    // nvcc reads -Ofast as the level "fast".
+    "fatal   : 'fast': expected a number" => rejected(m, "-Ofast"),
     "invalid arch name {}" | "unknown architecture {}" | "error: unknown target triple {}"
         | "error: unknown arch name {}" | "error: the option {} cannot be specified on this target"
         | "error: option {} cannot be specified on this target" | "error: invalid feature modifier {} in"

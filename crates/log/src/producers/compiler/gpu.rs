@@ -70,6 +70,7 @@ rows!(pub static WORDINGS: Event = |m| {
         symbol: Symbol { name: m.own(0), ..Symbol::default() },
         vendor: Vendor::Nvidia,
     },
+    "requires ptx isa .version {} or later" => newer_cuda(m.get(0)),
     "unsupported .version {}; current version is {}" => Event::UnreadableObject {
         file: None,
         reason: Unreadable::Version {
@@ -164,6 +165,17 @@ fn detection(detector: &str) -> Event {
 
 fn too_new(feature: &str) -> Event {
     Event::UnreadableObject { file: None, reason: Unreadable::Feature(feature.to_owned()) }
+}
+
+/// The first toolkit that writes this version of PTX.
+fn newer_cuda(ptx: &str) -> Option<Event> {
+    let number = |version: &str| version.parse::<f32>().ok();
+    let first = buildwhy_knowledge::cuda_releases().iter().find(|release| number(release.ptx) >= number(ptx))?;
+    number(ptx).map(|_| Event::VersionRejected {
+        subject: "CUDA".into(),
+        found: None,
+        wanted: Some(first.version.into()),
+    })
 }
 
 fn part(part: ToolkitPart, vendor: Vendor) -> Event {

@@ -24,9 +24,14 @@ pub(super) fn toolkit_of(library: &Library) -> Option<&'static str> {
 
 /// No release is to blame for a name that all of them have.
 pub(super) fn unincluded(lead: &Lead) -> Option<Finding> {
-    let (prefix, rest) = lead.name.split_at(lead.name.find(char::is_uppercase)?);
-    (is_absent(lead) && BASIC_NAMES.split(' ').any(|name| name == rest)).then_some(())?;
+    let (prefix, rest) = lead.name.split_at(lead.name.find(char::is_uppercase).filter(|_| is_absent(lead))?);
     let header = match prefix {
+        // <torch/extension.h> leaves PyTorch's CUDA headers out.
+        "" if matches!(rest, "CUDAGuard" | "OptionalCUDAGuard") => "c10/cuda/CUDAGuard.h".to_owned(),
+        "get" if matches!(rest, "CurrentCUDAStream" | "CurrentDeviceProperties") => {
+            "ATen/cuda/CUDAContext.h".to_owned()
+        }
+        _ if BASIC_NAMES.split(' ').all(|name| name != rest) => return None,
         "cuda" => "cuda_runtime.h".to_owned(),
         "hip" => "hip/hip_runtime.h".to_owned(),
         "cublas" => "cublas_v2.h".to_owned(),

@@ -6,14 +6,14 @@ use buildwhy_model::{CauseId, CodeProblem, Environment, Finding, Fix, Remedy, Ve
 
 use self::library::{between_libraries, declare_own, of_boost, of_library, toolkit_of, unincluded};
 use self::other_owner::{
-    disagreement, moved, of_compiler, of_crate, of_nvcc, of_type, of_unknown_owner, shadowed, stray,
+    disagreement, moved, of_bundled, of_compiler, of_crate, of_nvcc, of_type, of_unknown_owner, shadowed, stray,
 };
 use super::language_standard::{Selector, old_c};
 use super::reading::shapes::{is_arduinos, is_condas, is_installed, is_toolchain_header, own_folder, published_crate};
 use super::reading::{self, Lead, LedBy, Reading};
 use super::repair;
 use crate::Case;
-use crate::advice::{regenerate_with_cython, take_a_wheel};
+use crate::advice::{is_at_hand, regenerate_with_cython, take_a_wheel};
 use crate::causes::Cause;
 use crate::causes::fallback::demand;
 
@@ -72,11 +72,12 @@ fn finding(case: &Case, leads: &[Lead]) -> Finding {
         Reading::Stray(file) => stray(file, &place),
         Reading::UnknownApi => of_nvcc(lead, &place)
             .or_else(|| of_compiler(case.environment(), lead, &place))
-            .unwrap_or_else(|| of_unknown_owner(leads, &place)),
+            .unwrap_or_else(|| of_unknown_owner(leads, &place, declaring_toolkit(case, lead, lead.name))),
         Reading::Foreign(file) if published_crate(file).is_some() => of_crate(lead, file),
         Reading::Foreign(owner) if !owner.contains(['/', '\\', '.']) => {
-            moved(lead, &place).unwrap_or_else(|| of_type(lead, owner, &place))
+            moved(lead, &place).unwrap_or_else(|| of_type(lead, owner, &place, declaring_toolkit(case, lead, owner)))
         }
+        Reading::Foreign(file) if !is_installed(file) => of_bundled(lead, file, &place),
         Reading::Foreign(header) => {
             let library = library_for_header(header).map(|it| toolkit_of(it).unwrap_or(family(it)));
             let library = library.or(own_folder(header));
@@ -88,15 +89,23 @@ fn finding(case: &Case, leads: &[Lead]) -> Finding {
                 )
             });
             let finding = disagreement(lead, header).culprits(library).fixes(without_conda);
-            finding
-                .fixes(declared_twice(lead, header).filter(|_| case.environment().vendor.is_none()))
-                .fix(match_releases(&dependency, lead))
+            // A toolkit's headers also clash with each other and with the host's.
+            let is_projects = case.environment().vendor.is_none() || !lead.clue.file().is_some_and(is_installed);
+            finding.fixes(declared_twice(lead, header).filter(|_| is_projects)).fix(match_releases(&dependency, lead))
         }
         _ => disagreement(lead, "kernel headers").fix(Fix::new(
             "Update the module to a release or patch that supports this kernel, or boot an older kernel that it \
              supports.",
         )),
     }
+}
+
+/// In GPU code, the reserved names and the atomics are the toolkit's.
+fn declaring_toolkit(case: &Case, lead: &Lead, name: &str) -> Option<&'static str> {
+    let is_its = name.starts_with("__") || name.starts_with("atomic");
+    reading::gpu_compiler(case, lead.clue)
+        .filter(|_| is_its && lead.clue.step.gpu_target.is_some())
+        .map(|vendor| vendor.toolkit())
 }
 
 /// An installed C++ header that misses its own names has mostly left them out for want of a later standard.
@@ -151,7 +160,13 @@ fn is_absent(lead: &Lead) -> bool {
 }
 
 /// `what` says who uses the name or header. `port` is the fix that adapts the code.
-pub(super) fn changed(cause: CauseId, what: &str, change: &ApiChange, port: Fix, environment: &Environment) -> Finding {
+pub(super) fn changed(
+    cause: CauseId,
+    what: &str,
+    change: &ApiChange,
+    mut port: Fix,
+    environment: &Environment,
+) -> Finding {
     let ApiChange { project, version, .. } = change;
     let installed =
         installed_version(environment, project).map(|found| format!("; this build has {found}")).unwrap_or_default();
@@ -169,6 +184,10 @@ pub(super) fn changed(cause: CauseId, what: &str, change: &ApiChange, port: Fix,
         return Finding::likely(cause, format!("{what}, which was only added in {project} {version}{installed}."))
             .fix(Fix::new(change.advice).by(other_release(">=")))
             .fix(Fix::new(format!("Use an older release of this code, from before it needed {project} {version}.")));
+    }
+    // Most who paste a log only build the code, and its authors have mostly met the change by then.
+    if !is_at_hand(environment) && !change.advice.contains("release") {
+        port.summary += " If the code is not yours, first try its latest release or commit.";
     }
     let finding =
         Finding::likely(cause, format!("{what}, which was removed or changed in {project} {version}{installed}."))

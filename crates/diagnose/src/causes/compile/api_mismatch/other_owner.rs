@@ -4,7 +4,7 @@ use buildwhy_model::words::{listed, shorten};
 use buildwhy_model::{CauseId, CodeProblem, Environment, Finding, Fix, Platform, Remedy, path};
 
 use super::{LONGEST_MESSAGE, is_absent, match_releases};
-use crate::causes::compile::reading::shapes::{is_toolchain_header, published_crate};
+use crate::causes::compile::reading::shapes::{is_toolchain_header, own_folder, published_crate};
 use crate::causes::compile::reading::{self, Lead};
 use crate::causes::compile::repair;
 
@@ -75,17 +75,31 @@ pub(super) fn of_crate(lead: &Lead, file: &str) -> Finding {
 }
 
 /// Only the type is known, and not who declares it.
-pub(super) fn of_type(lead: &Lead, owner: &str, place: &str) -> Finding {
+pub(super) fn of_type(lead: &Lead, owner: &str, place: &str, toolkit: Option<&str>) -> Finding {
     let summary = format!("{place} uses {}, which the {} in use lacks.", lead.name, shorten(owner, LONGEST_MESSAGE));
     let settle = format!("Find the header that declares {owner}: if it is the project's own, the source is at fault.");
     let fix = match owner.starts_with("Ui::") {
         true => Fix::new("Qt generates that class from a .ui file: delete the old ui_*.h, and build afresh."),
-        false => match_releases(&format!("the library that declares {owner}"), lead),
+        false => match_releases(toolkit.unwrap_or(&format!("the library that declares {owner}")), lead),
     };
     Finding::possible(CauseId::ApiMismatch, summary, settle).culprits([lead.name, owner]).fix(fix)
 }
 
-pub(super) fn of_unknown_owner(leads: &[Lead], place: &str) -> Finding {
+/// Bundled code is not installed, and its release is the project's choice.
+pub(super) fn of_bundled(lead: &Lead, file: &str, place: &str) -> Finding {
+    let (name, owner) = (lead.name, own_folder(file).unwrap_or("code"));
+    let summary =
+        format!("{place}, in the bundled {owner}, uses {name}, which the headers in use lack or declare otherwise.");
+    let fix = format!(
+        "Update the project, and run `git submodule update --init --recursive` to get the {owner} that it pins. If it \
+         stays, install the version of whatever declares {name} that the project names, or bundle a newer {owner}."
+    );
+    Finding::possible(CauseId::ApiMismatch, summary, format!("Find the header that declares {name}, and its release."))
+        .culprits([name, path::file_name(file), owner])
+        .fix(Fix::new(fix))
+}
+
+pub(super) fn of_unknown_owner(leads: &[Lead], place: &str, toolkit: Option<&str>) -> Finding {
     let (lead, names) = (&leads[0], listed(reading::names(leads)));
     let summary = format!(
         "{place} uses {names}, which the headers in use lack or declare otherwise; the name may be a dependency's."
@@ -96,7 +110,7 @@ pub(super) fn of_unknown_owner(leads: &[Lead], place: &str) -> Finding {
     );
     Finding::possible(CauseId::ApiMismatch, summary, settle)
         .culprits([lead.name, lead.clue.file().map_or("", path::file_name)])
-        .fix(match_releases(&format!("whatever declares {}", lead.name), lead))
+        .fix(match_releases(toolkit.unwrap_or(&format!("whatever declares {}", lead.name)), lead))
         .fix(Fix::new("Check that no older copy of its headers comes first on the include path."))
         .fix(repair::fix(
             format!(

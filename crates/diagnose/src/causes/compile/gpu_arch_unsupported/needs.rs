@@ -8,7 +8,7 @@ use super::super::reading::{self, LedBy, Reading};
 use super::{leaving_out, rejections, targets_in_command};
 use crate::Case;
 use crate::advice::is_at_hand;
-use crate::causes::device::targets::Choice;
+use crate::causes::device::targets::{Choice, query};
 use crate::causes::device::toolkits;
 use crate::causes::load::origin::python_packages;
 
@@ -68,11 +68,14 @@ pub(super) fn refused_by_code(case: &Case) -> Option<Finding> {
     }
     // ptxas names the least target that has an instruction.
     let used = targets_in_command(first);
-    let floor = named.filter(|name| name.starts_with("sm_") && !used.is_empty() && !used.iter().any(|own| own == name));
+    let is_least =
+        |name: &&str| first.entry.mentions("higher") || !used.is_empty() && used.iter().all(|own| own != name);
+    let floor = named.filter(|name| name.starts_with("sm_")).filter(is_least);
     let failed = failed_targets(&clues, floor);
     let subject = if failed.is_empty() { "one of the GPU targets".to_owned() } else { listed(&failed) };
     let aside = named.filter(|name| !failed.iter().any(|target| target == name));
-    let aside = aside.map(|target| format!(" (the message names {target})")).unwrap_or_default();
+    let verb = if floor.is_some() { "it needs at least" } else { "the message names" };
+    let aside = aside.map(|target| format!(" ({verb} {target})")).unwrap_or_default();
     let finding = Finding::likely(CauseId::GpuArchUnsupported, format!("The code does not support {subject}{aside}."))
         .culprits(failed.iter().map(String::as_str).chain(named))
         .explaining(clues)
@@ -135,7 +138,15 @@ fn with_fixes(
     // PTX for the least NVIDIA target runs on every later GPU, while an AMD target is one GPU's.
     let least: Vec<String> =
         floor.filter(|floor| is_open && sm_number(floor).is_some()).map(str::to_owned).into_iter().collect();
-    let finding = finding.fixes(choice.fixes(&least, failed, ", the oldest that the code supports"));
+    let or_own = match is_at_hand(case.environment()) {
+        true => String::new(),
+        false => format!(
+            ", or for your own GPU if that is later ({}). An older GPU cannot run this code: turn that part off, or \
+             take a release that supports yours",
+            query(vendor)
+        ),
+    };
+    let finding = finding.fixes(choice.fixes(&least, failed, &format!(", the oldest that the code supports{or_own}")));
     // Most builds for AMD's GPUs name one target, the user's own.
     let may_be_own = vendor == Vendor::Amd && used.len() <= 1 && !is_at_hand(case.environment());
     let finding = finding.fixes(may_be_own.then(|| {

@@ -8,6 +8,7 @@ use buildwhy_model::{CauseId, Finding, Fix, Language, TargetProblem, Vendor, Ver
 
 use super::{leaving_out, rejections, targets_in_command};
 use crate::Case;
+use crate::advice::is_at_hand;
 use crate::causes::device::targets::Choice;
 use crate::causes::device::toolkits::{self, libraries_of, other_release, use_clang, use_toolkit, with_compiler};
 
@@ -56,6 +57,14 @@ pub(super) fn diagnose(case: &Case) -> Option<Finding> {
         bad = distinct(bad);
     }
     let reason = match (nvidia(&first), amd_target(&first)) {
+        (Some(_), _) if clue.entry.mentions("HIP") || clue.entry.quote.contains("target ID") => for_hip(choice),
+        (Some(gpu), _)
+            if first.ends_with('f')
+                && !release.as_ref().is_some_and(|it| it.is(">=12.9"))
+                && gpu.cuda_since == "12.8" =>
+        {
+            of_a_family()
+        }
         (Some(gpu), _) => in_cuda(choice, gpu, release.as_ref(), &used),
         (None, Some(gpu)) => in_rocm(case, choice, gpu, &first),
         (None, None) => unlisted(choice, &first),
@@ -72,7 +81,28 @@ pub(super) fn diagnose(case: &Case) -> Option<Finding> {
     if reason.was_dropped && setup.is_known && used.iter().all(|target| bad.contains(target)) {
         used.extend(oldest.map(|gpu| format!("sm_{}", gpu.sm)));
     }
-    Some(leaving_out(finding.fixes(reason.at_hand).fixes(before), case, choice, &bad, &used).fixes(after))
+    // A log does not tell whether the target is the user's own GPU or one of the project's list.
+    let otherwise = match (&before, &after) {
+        _ if is_at_hand(environment) || !reason.at_hand.is_empty() || !choice.own().is_empty() => None,
+        (Some(_), _) => Some(format!("If you have no such GPU, name only your own in {}.", choice.place())),
+        (_, keep) => keep.as_ref().map(|keep| keep.summary.clone()),
+    };
+    let mut finding = leaving_out(finding.fixes(reason.at_hand).fixes(before), case, choice, &bad, &used).fixes(after);
+    if let Some((fix, sentence)) = finding.fixes.first_mut().zip(otherwise) {
+        fix.summary = format!("{} {sentence}", fix.summary);
+    }
+    Some(finding)
+}
+
+fn for_hip(choice: Choice) -> Reason {
+    let at_hand = vec![Choice { vendor: Vendor::Amd, ..choice }.name_your_own()];
+    Reason { words: "it is NVIDIA's, and this compiles HIP for AMD's GPUs".into(), at_hand, ..Reason::default() }
+}
+
+fn of_a_family() -> Reason {
+    let fix = Fix::new("Build with CUDA 12.9 or later, or write the target with an `a` in place of its `f`.")
+        .by(other_release(Vendor::Nvidia, ">=12.9".to_owned()));
+    Reason { words: "targets that end in f came with CUDA 12.9".into(), other_release: Some(fix), ..Reason::default() }
 }
 
 /// A number among NVIDIA's that is no GPU's was worked out wrongly, as from CUDA's version or from `__CUDA_ARCH__`.

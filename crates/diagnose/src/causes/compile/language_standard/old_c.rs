@@ -5,6 +5,7 @@ use buildwhy_model::{CauseId, CodeProblem, Finding, Fix, Order};
 
 use super::select::Selector;
 use crate::Case;
+use crate::advice::is_at_hand;
 use crate::causes::compile::reading::{self, Lead, Reading, omits_type};
 use crate::causes::compile::repair;
 
@@ -58,7 +59,12 @@ pub fn finding(case: &Case, leads: &[Lead]) -> Option<Finding> {
         if is_asked_for(lead) { "this build's -Werror makes an error" } else { "newer compilers reject by default" };
     let finding = Finding::likely(CauseId::LanguageStandard, format!("{place} {habit} (-W{warning}), which {why}."))
         .culprits([lead.name, warning]);
-    let cure = cure + &repair::or_from_outside(case.environment(), "CFLAGS", &format!("-Wno-error={warning}"));
+    let cure = match is_at_hand(case.environment()) {
+        true => cure + &repair::or_from_outside(case.environment(), "CFLAGS", &format!("-Wno-error={warning}")),
+        false => {
+            format!("{cure} If the code is not yours, take its latest release, or add -Wno-error={warning} to CFLAGS.")
+        }
+    };
     let mut fixes = as_c89(&selector, leads);
     fixes.insert(if is_untyped { fixes.len() } else { 0 }, repair::fix(cure, leads));
     fixes.extend(lenience(&selector, leads));

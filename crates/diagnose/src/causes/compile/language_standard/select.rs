@@ -1,6 +1,6 @@
 //! Fixes that change how a language is compiled. Each is offered as an edit of the build files and as a setting.
 
-use buildwhy_model::{Change, Fix, Language, Platform, Remedy, Setting};
+use buildwhy_model::{BuildSystem, Change, Fix, Language, Platform, Remedy, Setting};
 
 use crate::Case;
 use crate::causes::compile::origin::{Origin, What};
@@ -13,13 +13,23 @@ pub struct Selector {
     /// The project's build files are the user's to edit.
     may_edit: bool,
     may_be_msvc: bool,
+    /// MSVC gave the error, and no build system is known that would spell a standard for it.
+    is_plain_msvc: bool,
+}
+
+/// MSVC has a switch only for C++14 to C++20.
+fn msvc_year(year: &str) -> &str {
+    if year > "20" { "latest" } else { year.max("14") }
 }
 
 impl Selector {
     pub fn new(case: &Case, lead: &Lead) -> Self {
         let origin = Origin::of(case, lead.clue, What::Standard);
         let may_be_msvc = case.environment().platform == Some(Platform::Windows);
-        Self { origin, compile: lead.compile.clone(), may_edit: !builds_downloads(case.environment()), may_be_msvc }
+        let is_spelt = matches!(case.environment().build_system, Some(BuildSystem::CMake | BuildSystem::Meson));
+        let is_plain_msvc = lead.clue.entry.quote.contains("error C") && !is_spelt;
+        let may_edit = !builds_downloads(case.environment());
+        Self { origin, compile: lead.compile.clone(), may_edit, may_be_msvc, is_plain_msvc }
     }
 
     /// The standard with GNU's extensions, unless the build is strict, since compilers have them by default.
@@ -47,7 +57,11 @@ impl Selector {
         let setting =
             self.held_option(standard).unwrap_or(Setting::Standard { language, standard: standard.to_owned() }.into());
         let year = standard.split_once("++").map(|(_, year)| year).filter(|year| self.may_be_msvc && *year != "98");
-        let for_msvc = year.map_or(String::new(), |year| format!(" (MSVC: /std:c++{})", year.max("14")));
+        // cl ignores -std=, and appends _CL_ to every command.
+        let by_variable = year.filter(|_| self.is_plain_msvc && language == Language::Cxx);
+        let setting =
+            by_variable.map_or(setting, |year| Remedy::variable("_CL_", format!("/std:c++{}", msvc_year(year))));
+        let for_msvc = year.map_or(String::new(), |year| format!(" (MSVC: /std:c++{})", msvc_year(year)));
         edit.into_iter()
             .chain([Fix::new(format!("Compile as -std={standard}{for_msvc}{remark}.")).by(setting)])
             .collect()

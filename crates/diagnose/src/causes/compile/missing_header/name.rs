@@ -91,6 +91,11 @@ pub enum Guess<'a> {
     /// It is of this ROS package.
     Ros(&'a str),
     Generated,
+    /// PyTorch's hipify writes it from a CUDA header.
+    Hipified,
+    /// Of the C++ library, and asked for by a C file.
+    ForCxx,
+    Msvcs,
     Bundled,
     Own,
 }
@@ -101,10 +106,13 @@ pub fn guess<'a>(clue: Clue<'a>, header: &'a str) -> Option<Guess<'a>> {
         return Some(Guess::Ros(package));
     }
     Some(match clue.file() {
+        _ if header == "crtdefs.h" || header.starts_with("vcruntime") => Guess::Msvcs,
+        _ if knowledge::cxx_header_since(header).is_some() => Guess::ForCxx,
         Some(file) if is_installed(file) && path::is_header(file) && !is_toolchain_header(file) => {
             Guess::AskedForIn(path::parent(file))
         }
         _ if is_generated(header) => Guess::Generated,
+        _ if header.ends_with("_hip.cuh") => Guess::Hipified,
         _ if is_vendored(header) => Guess::Bundled,
         file if header.starts_with("../") || file.is_some_and(is_namesake) => Guess::Own,
         _ => return None,

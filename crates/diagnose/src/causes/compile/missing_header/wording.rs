@@ -214,6 +214,17 @@ fn of_library(environment: &Environment, clue: Clue, header: &str, library: &Lib
         return vec![Fix::new(release), edit];
     }
     let install = install(environment, header, library);
+    if header == "Python.h" && environment.platform == Some(Platform::Windows) {
+        let whole = "On Windows the headers come with Python itself, but not with an embedded or portable one: copy \
+            the folders include and libs into it from a full install of the same version. If it has them, add its \
+            include folder to the compiler's flags.";
+        return vec![Fix::new(whole), install];
+    }
+    if name == "Composable Kernel" && !clue.file().is_some_and(reading::shapes::is_installed) {
+        let pinned = "Projects mostly pin their own Composable Kernel: in a git clone, run `git submodule update \
+            --init --recursive`. If this one has no such submodule, install ROCm's (composablekernel-dev).";
+        return vec![Fix::new(pinned), install, edit];
+    }
     if is_installed_already(clue, library) {
         let summary = format!(
             "{name} is installed, since its own header asks for this one. If another of its folders has the file, \
@@ -286,6 +297,21 @@ fn of_unknown(environment: &Environment, clue: Clue, header: &str) -> Vec<Fix> {
             "{name} is usually generated: run the project's configure or generator step first, with its tools \
              installed, and read any error of that step. If one job (-j1) passes, a prerequisite is missing."
         )),
+        Some(Guess::Hipified) => own(format!(
+            "PyTorch's hipify writes {name} from its twin without _hip. Build from a fresh clone, since an earlier run \
+             leaves converted files behind. If it stays, update the project, or add that folder to include_dirs."
+        )),
+        Some(Guess::ForCxx) => {
+            return vec![own(format!(
+                "<{header}> is C++, and this file is compiled as C: name it .cpp, or give -x c++."
+            ))];
+        }
+        Some(Guess::Msvcs) => {
+            return vec![Fix::new(
+                "It comes with MSVC: build from an x64 Native Tools Command Prompt, which names its headers. If it \
+                 stays, add \"Desktop development with C++\" in the Visual Studio Installer.",
+            )];
+        }
         Some(Guess::Bundled) => {
             Fix::new("It lies in bundled code: fetch the git submodules, which generated source archives leave out.")
                 .by(Remedy::command(["git", "submodule", "update", "--init", "--recursive"]))

@@ -5,7 +5,8 @@ use buildwhy_model::{Clue, CodeProblem, Environment, Version, Wrapper};
 use buildwhy_project::tree::is_vendored;
 
 use super::shapes::{
-    NameShape, is_arduinos, is_foreign, is_in_path, is_installed, is_toolchain_header, published_crate, shadowed_header,
+    NameShape, is_arduinos, is_foreign, is_in_path, is_installed, is_toolchain_header, own_folder, published_crate,
+    shadowed_header,
 };
 use super::{Complaint, Reading, problem_of};
 use crate::advice::is_at_hand;
@@ -127,7 +128,9 @@ pub(super) fn by_shape<'a>(complaint: &Complaint<'a, '_>) -> Option<Reading<'a>>
     let installed = complaint.files().find(|file| is_installed(file) && !is_toolchain_header(file));
     match complaint.problem {
         // Vendored code compiled once, against other releases of what surrounds it.
-        NoMember { .. } | BadCall { .. } if is_vendored(file) => Some(Reading::Foreign(file)),
+        NoMember { .. } | BadCall { .. } if is_vendored(file) && own_folder(file).is_some() => {
+            Some(Reading::Foreign(file))
+        }
         _ if published_crate(file).is_some() => Some(Reading::Foreign(file)),
         Conflict { .. } if clashes_with_c_library(complaint.clue) => None,
         Undeclared { .. } | LaxC { .. } if complaint.name.starts_with("__builtin_") => Some(Reading::UnknownApi),

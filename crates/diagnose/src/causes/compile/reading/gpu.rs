@@ -58,7 +58,7 @@ pub(super) fn read<'a>(case: &Case, clue: Clue, problem: &CodeProblem, name: &st
 
 fn target_feature<'a>(problem: &CodeProblem, name: &str) -> Option<Reading<'a>> {
     let is_missing = match problem {
-        CodeProblem::NoMember { owner, .. } => owner == "cooperative_groups",
+        CodeProblem::NoMember { owner, .. } => owner == "cooperative_groups" || owner == "nvcuda",
         _ => matches!(problem, CodeProblem::Undeclared { .. } | CodeProblem::BadCall { .. }),
     };
     // The reader of operators names them by their type, as in "half arithmetic".
@@ -83,5 +83,5 @@ fn host_header<'a>(case: &Case, clue: Clue, problem: &CodeProblem, name: &str) -
         && clue.entry.related.iter().all(|file| !path::is_source(file) || file.ends_with(".cu"));
     let is_told_by_message = matches!(problem, CodeProblem::Other { message, .. } if message.contains("__host__"));
     let is_gpu_build = gpu_compiler(case, clue).is_some() || is_told_by_header || is_told_by_message;
-    is_gpu_build.then_some(Reading::HostCompiler(is_known))
+    (is_gpu_build && (is_known || !super::is_misuse(problem))).then_some(Reading::HostCompiler(is_known))
 }

@@ -110,6 +110,16 @@ pub fn omits_type(problem: &CodeProblem) -> bool {
     matches!(problem, CodeProblem::LaxC { warning, .. } if is_about_types(warning))
 }
 
+/// Whether a template refuses the types that it is given, which shows inside the template's own header.
+pub fn is_misuse(problem: &CodeProblem) -> bool {
+    const WORDS: [&str; 4] = ["static assertion failed", "no viable", "deleted function", "incomplete type"];
+    match problem {
+        CodeProblem::Other { message, .. } => WORDS.iter().any(|words| message.contains(words)),
+        CodeProblem::IncompleteType { name } => !name.contains("std::"),
+        _ => false,
+    }
+}
+
 /// Whether this warning of old C is about a `return` that does not fit its function.
 pub fn is_about_return(warning: &str) -> bool {
     matches!(warning, "return-type" | "return-mismatch")
@@ -180,6 +190,12 @@ impl<'a> Complaint<'a, '_> {
             }
             CodeProblem::Mendable { .. } => Some(Reading::Own),
             CodeProblem::LaxC { warning, .. } if is_about_return(warning) => Some(Reading::LaxC(warning)),
+            // A GPU's assembler refuses an instruction in the same words.
+            CodeProblem::NeedsCpuFeature { name, .. }
+                if name == "instructions" && self.clue.step.gpu_target.as_deref().is_some_and(|it| it != "host") =>
+            {
+                Some(Reading::GpuFeature { floor: None })
+            }
             CodeProblem::NeedsCpuFeature { .. } | CodeProblem::IllegalInstruction => Some(Reading::CpuFeature),
             _ => None,
         }

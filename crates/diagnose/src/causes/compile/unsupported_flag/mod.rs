@@ -3,7 +3,7 @@ mod predict;
 use buildwhy_model::command::tool_name;
 use buildwhy_model::words::{distinct, listed};
 use buildwhy_model::{
-    CauseId, Change, Clue, Environment, Event, Finding, Fix, Flags, Garbling, Remedy, Versioned, path,
+    CauseId, Change, Clue, Environment, Event, Finding, Fix, Flags, Garbling, Remedy, Versioned, Wrapper, path,
 };
 pub(crate) use predict::{by_driver, predict};
 
@@ -80,7 +80,9 @@ const HARMLESS: &[&str] = &[
 const HANDED_ON: &[&str] = &["-Wl,", "-Wa,", "-Wp,"];
 const FOR_HIP: &[&str] =
     &["--offload-arch", "--hip-", "--rocm-", "-amdgpu", "--amdgpu", "-mllvm", "-fgpu-rdc", "--cuda-gpu-arch", "-xhip"];
-const FOR_CPU: &[&str] = &["-march", "-mcpu", "-mtune", "-mavx", "-msse", "-mfpu", "-mf16c", "-mfma"];
+const FOR_CPU: &[&str] =
+    &["-march", "-mcpu", "-mtune", "-mavx", "-msse", "-mfpu", "-mf16c", "-mfma", "-mamx", "-m32", "-m64"];
+const FOR_NVCC: &[&str] = &["-gencode", "--generate-code", "-Xcompiler", "-Xptxas", "-Xcudafe", "--expt-", "-ccbin"];
 /// The first GCC that takes a C++ standard by its final name.
 const FIRST_GCC_WITH: &[(&str, &str)] =
     &[("++11", "4.7"), ("++14", "4.9"), ("++17", "5"), ("++20", "10"), ("++23", "11")];
@@ -101,6 +103,7 @@ impl<'a> Refusal<'a> {
             strsim::damerau_levenshtein(flag, offered) <= flag.len().div_ceil(LETTERS_PER_SLIP)
                 && digits(flag) == digits(offered)
                 && !flag.starts_with("-std")
+                && !starts_with_any(flag, FOR_NVCC)
                 // One letter makes another flag of a short one.
                 && offered.len() > "-Wl".len()
         };
@@ -184,6 +187,11 @@ fn word(tool: &str, refusals: &[Refusal], environment: &Environment) -> Finding 
         return Finding::likely(CauseId::UnsupportedFlag, summary).culprits([first.flag, tool]).fix(Fix::new(fix));
     }
     let mut fixes = Vec::from_iter(other_tool(tool, &flags).filter(|_| first.spelling.is_none()));
+    if environment.under(Wrapper::KernelModule) {
+        let kernels = "The flags are the kernel's: build the module with the compiler that built it, which \
+            /proc/version names. Install that one, and give it as CC, or make it the default gcc.";
+        fixes.insert(0, Fix::new(kernels));
+    }
     let mut edits = changes(refusals, environment);
     if fixes.is_empty() && first.spelling.is_none() && first.origin.is_none() && environment.invocation.is_none() {
         edits[0].summary += " If a released project passes it, that expects newer tools, or the other of GCC and \
@@ -267,6 +275,17 @@ fn other_tool(tool: &str, flags: &[&str]) -> Option<Fix> {
              builds, or compile them with amdclang++ or hipcc."
                 .to_owned(),
         ),
+        _ if any_starts(FOR_NVCC) && kind != "nvcc" => edit(
+            "These are nvcc's flags. If this file is CUDA, have nvcc compile it; if not, give them only to CUDA \
+             sources (in CMake, with `$<COMPILE_LANGUAGE:CUDA>`), and keep them out of CFLAGS and CXXFLAGS."
+                .to_owned(),
+        ),
+        "nvcc" if flag.starts_with("-std=gnu") => {
+            edit(format!("Give nvcc {}: it has no GNU dialects.", flag.replace("gnu", "c")))
+        }
+        "nvcc" if flag.starts_with("-std") && flag > "-std=c++20" => {
+            edit("Compile the CUDA sources with -std=c++20, the latest that CUDA 12 takes.".to_owned())
+        }
         "nvcc" if any_starts(&["-std"]) => {
             let release = if flag.ends_with("17") { "11" } else { "12" };
             Fix::new("Use a newer CUDA toolkit (C++17 needs 11, C++20 needs 12); check which nvcc comes first on PATH.")
@@ -279,9 +298,13 @@ fn other_tool(tool: &str, flags: &[&str]) -> Option<Fix> {
              give those flags only to other compilers."
                 .to_owned(),
         ),
-        "nvcc" if any_starts(&["-f", "-W", "-m", "-pthread", "/"]) => edit(format!(
+        "nvcc" if any_starts(&["-f", "-W", "-m", "-pthread", "-Ofast", "/"]) => edit(format!(
             "Hand it to the host compiler with -Xcompiler={flag}. In CMake, limit it to C++ with \
              `$<$<COMPILE_LANGUAGE:CXX>:{flag}>`."
+        )),
+        "nvcc" => Fix::new(format!(
+            "If a released project passes {flag}, it expects another CUDA toolkit, mostly a newer one: install the one \
+             that it names, and see that no other nvcc comes first on PATH. Otherwise remove the flag."
         )),
         "cc1" if flag.starts_with("-std=") && flag.contains("++") => {
             edit(format!("{flag} is for C++, and this file is C: move it from CFLAGS to CXXFLAGS."))
@@ -300,8 +323,9 @@ fn other_tool(tool: &str, flags: &[&str]) -> Option<Fix> {
                 .to_owned(),
         ),
         _ if any_starts(FOR_CPU) => Fix::new(
-            "Turn off the project's native or SIMD tuning, or remove the flag: it is for another CPU family, or for a \
-             CPU that only a newer compiler knows.",
+            "Turn off the project's native or SIMD tuning, or remove the flag. If the code needs it, and it is for \
+             this machine's CPU family (`uname -m`), use a newer compiler; if for another, take a release that \
+             supports yours.",
         ),
         _ => return None,
     })
