@@ -135,7 +135,8 @@ fn instruction(text: &str, takes_prose: bool) -> Option<&str> {
     if !is_order || order[verb.len()..].starts_with(" of ") {
         return None;
     }
-    let sentence = text.split(". ").next()?.trim_end_matches(['.', '!', ' ']);
+    let end = text.match_indices(". ").map(|(at, _)| at).find(|&at| !text[..at].ends_with("e.g"));
+    let sentence = text[..end.unwrap_or(text.len())].trim_end_matches(['.', '!', ' ']);
     let sentence =
         if sentence.matches('"').count() % 2 == 1 { sentence.trim_end_matches(['"', '.']) } else { sentence };
     let line = Line::of_text(sentence.to_owned(), 0);
@@ -156,7 +157,7 @@ pub fn is_setting_name(word: &str) -> bool {
 
 /// The first setting that is given with a real value, not with `<path>` or `/path/to/it`.
 fn setting(sentence: &Line) -> Option<AdvisedSetting> {
-    if sentence.has_any(&["remove", "unset", "delete", "instead of", "install "]) {
+    if sentence.has_any(&["e.g", "remove", "unset", "delete", "instead of", "install "]) {
         return None;
     }
     let all: Vec<&str> = sentence.words().collect();

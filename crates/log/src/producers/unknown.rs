@@ -100,7 +100,17 @@ pub fn read(line: &Line, window: &Window) -> Option<Found> {
             .to_owned(),
         line.number,
     );
-    let guess = absent_file(line).or_else(|| sentence::read(&said.from(0), window).and_then(outside_configure));
+    let stated = || {
+        let event = sentence::read(&said.from(0), window)?;
+        let module = match &event {
+            Event::PackageNotFound { name, .. } | Event::NeedUnmet { name: Some(name), .. } => {
+                sentence::in_python(name, line)
+            }
+            _ => None,
+        };
+        module.or_else(|| outside_configure(event))
+    };
+    let guess = absent_file(line).or_else(stated);
     // The words of these are the code's own names.
     let is_slip = line.starts_any(&["typeerror", "keyerror", "nameerror", "attributeerror"]);
     let topic = || sentence::topics::read(&Line::of_text(message.clone(), line.number)).filter(|_| !is_slip);
@@ -240,7 +250,7 @@ fn raised_through(line: &Line, window: &Window) -> Vec<String> {
 
 /// "FILE: No such file or directory", from any program that needed to read it.
 fn absent_file(line: &Line) -> Option<Event> {
-    let before = &line.text[..line.lower.find(": no such file or directory")?];
+    let before = &line.text[..line.lower.find(": no such file or directory").or(line.lower.find("file: [errno 2]"))?];
     // Where the file comes after the reason, what stands before it is the program that speaks.
     let after = line.after("no such file or directory: ").map(crate::pattern::first_name);
     let file = after.unwrap_or(crate::pattern::last_name(before));

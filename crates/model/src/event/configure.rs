@@ -37,6 +37,8 @@ pub enum PlatformProblem {
     /// The packaging recipe leaves it out.
     Excluded,
     NotPorted,
+    /// It is the operating system that is refused.
+    OtherSystem,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

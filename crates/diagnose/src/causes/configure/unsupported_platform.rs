@@ -21,7 +21,8 @@ fn diagnose(case: &Case) -> Vec<Finding> {
     let Some((refusals, clues)) = refused else { return Vec::new() };
     let environment = case.environment();
     let named = refusals.iter().find_map(|(platform, _)| *platform);
-    let platform = named.or(environment.cross_target.as_deref()).or(environment.cpu.as_deref());
+    let cpu = environment.cross_target.as_deref().or(environment.cpu.as_deref());
+    let platform = named.or(cpu.filter(|_| refusals[0].1 != PlatformProblem::OtherSystem));
     let shown = platform.unwrap_or("this CPU architecture or system");
     let (summary, fixes) = match refusals[0].1 {
         PlatformProblem::OldConfigScripts => (
@@ -39,6 +40,13 @@ fn diagnose(case: &Case) -> Vec<Finding> {
             vec![Fix::new(format!(
                 "Add {shown} to the recipe's architectures if the code supports it, or build on one that is listed."
             ))],
+        ),
+        PlatformProblem::OtherSystem => (
+            format!("The project, or this part of it, refuses {}.", named.unwrap_or("every system but Linux")),
+            vec![Fix::new(
+                "Use Linux: WSL 2 on Windows, or a container. If it is only an optional part or dependency that \
+                 refuses, leave that out.",
+            )],
         ),
         PlatformProblem::NotPorted => {
             let newer = format!(

@@ -17,6 +17,9 @@ rows!(pub static WORDINGS: Event = |m| {
     "command should not be called; see {}" => relies_on(m.get(0)),
     "by not providing 'find{}.cmake'{..}cmake did not" => policy_removing(m.get(0)).map(relies_on),
     "cmake {} or higher is required.{..}running version {}" => rejected("CMake", m.optional(2), at_least(m.get(0))),
+    "could not find {}: found unsuitable version{..}(found {..}-notfound" => packages::missing(m.get(0), Finder::CMake),
+    "could not find {}: found unsuitable version {}, required range is '{..}...{..}'"
+        => rejected(m.get(0), m.optional(1), Some(format!(">={},<={}", m.get(2), m.get(3)).replace("=<", ""))),
     "could not find {}: found unsuitable version {}, but required is {..}("
         | "could not find {}: found unsuitable version {}, but required is {..}"
         => rejected(m.get(0), m.optional(1), Some(condition(m.get(2)))),
@@ -106,6 +109,7 @@ rows!(pub static WORDINGS: Event = |m| {
     "unknown cmake command {}" => Event::ToolNotFound { name: m.own(0), kind: ToolKind::CMakeCommand },
 
     "could not find openssl, try to set the path" => packages::missing("OpenSSL", Finder::CMake),
+    "could not find {} (missing: {..})" => separate_part(m.get(0), m.get(1)),
     "could not find {} (missing: {..})"
         => (m.get(0).starts_with("Python") && !m.get(1).contains("EXECUTABLE"))
             .then(|| Event::PackageNotFound { name: m.own(0), finder: Finder::CMake }),
@@ -140,6 +144,18 @@ rows!(pub static WORDINGS: Event = |m| {
         | "contains: {} but the target was not found"
         => Event::PackageNotFound { name: m.own(0), finder: Finder::CMakeTarget },
 });
+
+/// The one part that a Find module lacks, where that is installed apart from its package.
+fn separate_part(package: &str, missing: &str) -> Option<Event> {
+    let first = missing.split_whitespace().next()?;
+    let own = first.strip_suffix("_EXECUTABLE").and_then(|name| name.rsplit('_').next()).map(str::to_ascii_lowercase);
+    match package {
+        "Doxygen" => (first == "dot").then(|| program(first)),
+        "X11" | "OpenGL" => buildwhy_knowledge::library_for_link_name(first)
+            .map(|_| Event::PackageNotFound { name: first.to_owned(), finder: Finder::Script }),
+        _ => own.filter(|name| packages::is_program(name) && !missing.contains("_LIBRAR")).map(|name| program(&name)),
+    }
+}
 
 /// CMake's own commands that old releases lack.
 fn first_release_with(command: &str) -> Option<&'static str> {

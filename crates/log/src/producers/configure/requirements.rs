@@ -79,7 +79,7 @@ fn no_release(rest: &str) -> Option<Event> {
     let listed = rest.split_once("(from versions: ").and_then(|(_, list)| list.split(')').next()?.rsplit(", ").next());
     // A first release of 0.0 only holds the name.
     let is_release = |newest: &&str| newest.starts_with(|c: char| c.is_ascii_digit()) && !newest.starts_with("0.0.1");
-    let offered = listed.filter(is_release).map(str::to_owned);
+    let offered = listed.filter(is_release).map(|newest| newest.trim_end_matches([',', ' ']).to_owned());
     Some(unsatisfiable(rest.split([' ', ';']).next()?, Unsatisfied::NoRelease { offered }))
 }
 

@@ -47,6 +47,7 @@ rows!(pub static WORDINGS: Event = |m| {
         => m.get(0)
             .ends_with("Program")
             .then(|| Event::CommandGarbled { sign: Garbling::SplitPath, word: Some(m.get(0).replace("\\\\", "\\")) }),
+    "error: {} is not installed" => crate::producers::sentence::in_python(m.get(0), m.line),
     "command not found: {}" | "{}: command not found" | "{} : commande introuvable" | "{}: kommando nicht gefunden"
         | "{}: befehl nicht gefunden" | "{}: 未找到命令" | "{}: orden no encontrada" | "{}: comando não encontrado"
         | "{}: команда не найдена" | "{}: comando non trovato" | "env: {}: no such file" | "can't exec {}: no such"

@@ -32,7 +32,11 @@ rows!(pub static WORDINGS: Event = |m| {
         => rejected("Python", m.optional(0), at_least(m.get(2))),
     "{} version {} or higher is required" | "{} version {} or newer is required" | "{} {} or newer is required"
         | "{} {} or higher is required"
-        => m.get(1).starts_with(|c: char| c.is_ascii_digit()).then(|| rejected(m.get(0), None, at_least(m.get(1)))),
+        => m.get(1).starts_with(|c: char| c.is_ascii_digit()).then(|| {
+            let found = m.line.after(" found ").map(crate::pattern::first_name);
+            let found = found.filter(|it| it.starts_with(|c: char| c.is_ascii_digit()));
+            rejected(m.get(0), found.map(str::to_owned), at_least(m.get(1)))
+        }),
     "error: none of values [{}] are supported by" => too_old("the compiler"),
 
     "version mismatch error.{..}this is {} {}," => Event::AutotoolsOutdated { program: m.own(1) },

@@ -1,6 +1,6 @@
 //! "Could not find Foo", in its many forms. A name is taken only where the sentence leaves no doubt about it.
 
-use buildwhy_knowledge::{library_for_link_name, library_for_package, tool};
+use buildwhy_knowledge::{library_for_link_name, library_for_package, python_module, tool};
 
 use super::is_telling;
 use crate::line::{Line, bare, first_quoted};
@@ -15,6 +15,8 @@ wordings!(pub static SHAPES: Event = |m| {
             .then(|| absent(m.get(0).split([' ', '=']).next()?, m.line))
             .flatten(),
     "pkg-config package for {}" | "pkg-config file for {}" | "pkg-config module for {}" => absent(m.get(0), m.line),
+    "not determine {} version" | "unable to determine {} version" | "failed to determine {} version"
+        => is_known(m.get(0)).then(|| absent(m.get(0), m.line)).flatten(),
     "{..} not found at {}" => absent(m.get(1), m.line),
     "missing dependencies: {..}" | "not find {..}" | "can't find {..}" | "couldn't find {..}" | "unable to find {..}"
         | "failed to find {..}" | "unable to locate {..}" | "not locate {..}" | "can't locate {..}"
@@ -49,7 +51,7 @@ wordings!(pub static SHAPES: Event = |m| {
 const CLAUSE_ENDS: &[&str] = &[". ", "! ", ", ", "; ", " - ", " -- ", " but ", " because ", " and ", " ("];
 /// What is absent in these is no dependency.
 const OTHER_THINGS: &str = "function symbol section parentheses image attribute key argument arguments separator \
-    operand value field column method user rule element node entry token profile";
+    operand value field column method user rule element node entry token profile names";
 const PROGRAM_NOUNS: &str = "executable program binary tool utility command interpreter assembler linker";
 
 fn first_clause(text: &str) -> &str {
@@ -152,7 +154,9 @@ fn by_name(name: &str, phrase: &str, is_program: bool, message: &Line) -> Event 
         true if says(phrase, "header headers library libraries development") => {
             Event::PackageNotFound { name: name.to_owned(), finder: Finder::Script }
         }
+        true if name.eq_ignore_ascii_case("clang") => absent_tool("clang", ToolKind::Program),
         true => missing(name, Finder::Script),
+        false if name.contains('-') && tool(name).is_some() => absent_tool(name, ToolKind::Program),
         // Programs have names in lower case; "Configured binary" names none.
         false if is_program && name.starts_with(|c: char| c.is_ascii_lowercase()) => {
             absent_tool(name, ToolKind::Program)
@@ -161,6 +165,22 @@ fn by_name(name: &str, phrase: &str, is_program: bool, message: &Line) -> Event 
             unset_root(name).unwrap_or(Event::NeedUnmet { message: message.shown.clone(), name: Some(name.to_owned()) })
         }
     }
+}
+
+/// What a Python exception misses is mostly a module or a program, and seldom a library's development files.
+pub fn in_python(name: &str, line: &Line) -> Option<Event> {
+    let is_import = line.starts_any(&["importerror: ", "modulenotfounderror: "]);
+    (is_import || line.starts_any(&["runtimeerror: ", "exception: ", "assertionerror: ", "oserror: "])).then_some(())?;
+    let module = name.to_ascii_lowercase().replace("pytorch", "torch");
+    if name == "ffmpeg" {
+        return Some(absent_tool(name, ToolKind::Program));
+    }
+    let is_native = tool(name).is_some() || module != "torch" && library_for_package(name).is_some();
+    let is_plain = name.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'_');
+    // Many modules have everyday names, as datasets and wheel do.
+    let is_a_need = is_import || module == "torch" || line.has_any(&["install", "require"]);
+    let is_module = python_module(&module).is_some() && is_a_need || is_import && is_plain && !line.has(" on ");
+    (is_module && !is_native).then(|| absent_tool(&module, ToolKind::PythonModule))
 }
 
 fn absent_tool(name: &str, kind: ToolKind) -> Event {

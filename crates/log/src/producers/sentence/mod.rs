@@ -5,6 +5,7 @@ mod absence;
 pub mod topics;
 mod version;
 
+pub use absence::in_python;
 pub use version::is_versioned;
 
 use super::configure::options;
@@ -51,6 +52,10 @@ wordings!(static OTHERS: Event = |m| {
         },
     "unsupported" | "not supported" | "not support" | "invalid" | "unknown" | "only support" | "requires" | "required"
         | "no supported" => gpu_target(m.line),
+    "^{} is not supported" | "not support {}" | "unsupported platform: {}" | "unsupported os: {}"
+        | "unsupported operating system: {}" => other_system(m.get(0), m.line),
+    "only supports linux" | "only linux is supported" | "only supported on linux"
+        => Event::PlatformUnsupported { platform: None, problem: PlatformProblem::OtherSystem },
     "unsupported" | "not supported" | "not yet supported" | "unknown" | "unrecogni" | "no support" | "not ported"
         | "please port" | "no target arch" | "not implemented for" => platform(m.line),
 });
@@ -81,6 +86,18 @@ fn gpu_target(message: &Line) -> Option<Event> {
         target: target.map(str::to_owned),
         reason: if is_unset { TargetProblem::NoneGiven } else { TargetProblem::UnsupportedByCode },
     })
+}
+
+fn other_system(name: &str, message: &Line) -> Option<Event> {
+    let system = match name.to_ascii_lowercase().as_str() {
+        "windows" | "win32" => "Windows",
+        "macos" | "darwin" => "macOS",
+        _ => return None,
+    };
+    // With a number, it is one release of the system that is refused.
+    let is_whole = !message.after(&name.to_ascii_lowercase())?.starts_with(|c: char| c.is_ascii_digit());
+    is_whole
+        .then(|| Event::PlatformUnsupported { platform: Some(system.into()), problem: PlatformProblem::OtherSystem })
 }
 
 /// A refusal of the CPU or the operating system as a whole, not of one of its features.

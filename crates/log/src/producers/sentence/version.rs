@@ -19,7 +19,8 @@ wordings!(pub static SHAPES: Event = |m| {
         | "unsupported" | "minimum" | "must be" | "only support" | "and above" | "or lower" | "or earlier"
         | "not supported" | "not support" | "wrong version" | " >=" | "mismatch" | "not compatible" | "incompatible"
         | "require" | "need" | "older than" | "newer than" | "no longer supported" | "not match" | "upgrade" | "too low"
-        | "less than" | "expected version" | "was built for" | "was built with" | "was built against"
+        | "less than" | "maximum supported version" | "please install{..}, found" | "expected version" | "was built for"
+        | "was built with" | "was built against"
         | "was compiled for" | "was compiled with" | "was compiled against" => numbered(m.line),
     "gnu make >= {} is required" | "gnu make {} or newer" | "gnu make {} or later"
         => rejected("make", None, Some(format!(">={}", number(m.get(0))?))),
@@ -86,6 +87,7 @@ fn part(words: &[&str], at: usize) -> Part {
     match onwards {
         Some("newer" | "higher" | "later" | "above" | "greater" | "up") => Part::Bound(">="),
         Some("lower" | "earlier" | "older" | "below") => Part::Bound("<="),
+        _ if follows(" be less than | be lower than | be older than | be below ") => Part::Bound("<"),
         // "Versions older than 5 are refused" asks for the other side.
         _ if words[at].ends_with('+') || follows(">=| least | minimum | older than | lower than | less than ") => {
             Part::Bound(">=")
@@ -95,7 +97,9 @@ fn part(words: &[&str], at: usize) -> Part {
         }
         _ if follows("<=| up to | maximum | most ") => Part::Bound("<="),
         _ if follows(" have | found | got | detected | using | running | installed | current | unsupported ")
-            || precedes("is too|too |is not supp|is unsupp|detected|was detected|found") =>
+            || precedes(
+                "is too|too |is not supp|is unsupp|detected|was detected|found|is greater|is less|which is",
+            ) =>
         {
             Part::Found
         }
@@ -113,7 +117,10 @@ fn subject<'a>(words: &[&'a str], at: usize) -> Option<&'a str> {
     let is_link = |word: &&str| {
         ["version", "release", "module", ">=", "at", "least"].contains(&word.to_ascii_lowercase().as_str())
     };
-    before().find(|word| !is_link(word)).filter(|word| is_telling(word)).or_else(|| before().find(is_named))
+    // "Foo version must be", and "Foo is installed with version".
+    let versioned = || before().skip_while(|word| *word != "version").find(|word| is_telling(word));
+    let beside = before().find(|word| !is_link(word)).filter(|word| is_telling(word));
+    beside.or_else(|| before().find(is_named)).or_else(|| versioned().filter(|name| name.contains(['-', '_'])))
 }
 
 /// Whether it is known to have releases.
@@ -125,16 +132,25 @@ fn is_toolchain(word: &str) -> bool {
     TOOLCHAINS.iter().any(|known| known.eq_ignore_ascii_case(word))
 }
 
-/// "9.3 to 13", whose end takes in all of its later digits.
+/// "9.3 to 13" or "3.9-3.12", whose end takes in all of its later digits.
 fn range(words: &[&str], at: usize) -> Option<String> {
-    let [low, "to" | "through", high, ..] = words[at..] else { return None };
+    let (low, high) = match words[at..] {
+        [low, "to" | "through", high, ..] => (low, high),
+        _ => words[at].split_once('-').filter(|(low, high)| low.contains('.') && high.contains('.'))?,
+    };
     let high = number(high)?;
     let (series, last) = high.rsplit_once('.').map_or((String::new(), high), |(most, last)| (format!("{most}."), last));
     Some(format!(">={},<{series}{}", number(low)?, last.parse::<u32>().ok()?.checked_add(1)?))
 }
 
+/// `torch` and `>=2.4` of `torch>=2.4`.
+fn apart(word: &str) -> impl Iterator<Item = &str> {
+    let (name, bound) = word.split_at(word.find(">=").or(word.find("<=")).filter(|_| word.contains('.')).unwrap_or(0));
+    [name, bound].into_iter().filter(|part| !part.is_empty())
+}
+
 fn numbered(message: &Line) -> Option<Event> {
-    let words: Vec<&str> = message.words().collect();
+    let words: Vec<&str> = message.words().flat_map(apart).collect();
     let numbers: Vec<(usize, &str, Part)> =
         (0..words.len()).filter_map(|at| Some((at, number(words[at])?, part(&words, at)))).take(REACH).collect();
     // In "Python (3.x) mako module >= 0.8", the series is not what is asked for.
@@ -168,7 +184,11 @@ fn numbered(message: &Line) -> Option<Event> {
     let plain =
         numbers.iter().find(|(.., part)| *part == Part::Wanted).filter(|_| found.is_some() || !is_refusal(message));
     let bound = bounds.filter(|_| !is_inverted || message.has_any(&[" than ", "minimum", "least"]));
-    let wanted = range(&words, first).or(bound).or(plain.map(|(_, number, _)| (*number).to_owned()));
+    let listed = plain.and_then(|&(at, ..)| {
+        let last = || words[at..].iter().map_while(|word| number(word)).last().map(str::to_owned);
+        range(&words, at).or_else(last)
+    });
+    let wanted = range(&words, first).or(bound).or(listed);
     let language = ["C", "C++", "Fortran"].into_iter().find(|language| words.contains(language));
     let subject = match language {
         Some(language) if subject == language || subject == "compiler" => format!("{language} compiler"),
