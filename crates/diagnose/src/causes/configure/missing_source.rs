@@ -49,6 +49,22 @@ fn diagnose(case: &Case) -> Vec<Finding> {
                 update, reboot first.";
             likely(format!("{first} does not exist: the headers of that kernel are not installed.")).fix(Fix::new(fix))
         }
+        SourceKind::Project if first == "a submodule" => {
+            likely("The project's git submodules have not been fetched.".into()).fix(submodules())
+        }
+        SourceKind::File
+            if [
+                "t open file",
+                "open requirements \
+            file",
+            ]
+            .iter()
+            .any(|it| clues[0].entry.quote.contains(it)) =>
+        {
+            let fix = "Run the command from the folder that has that file, or give its whole path. If this release of \
+                       the project has none, follow its own instructions.";
+            likely(format!("The command names {first}, which is not there.")).fixes([Fix::new(fix), submodules()])
+        }
         SourceKind::Project if BUILD_FILES.contains(&first) => {
             likely(format!("The folder that the command runs in, or names, has no {first}."))
                 .fixes([right_folder(), submodules()])

@@ -10,6 +10,7 @@ mod fault;
 pub(super) mod given;
 pub(super) mod invalid_option;
 pub(super) mod missing_source;
+mod no_package;
 pub(super) mod package_not_found;
 pub(super) mod patch_rejected;
 pub(crate) mod stale_build_dir;

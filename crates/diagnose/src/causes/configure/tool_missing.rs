@@ -1,10 +1,10 @@
 use buildwhy_knowledge::{api_change, library_for_header, m4_macro, perl_module, python_module, tool};
 use buildwhy_model::words::quoted;
 use buildwhy_model::{
-    CauseId, Environment, Event, Finding, Fix, Order, Platform, Remedy, Setting, SourceKind, ToolKind, Vendor, Wanted,
-    Wrapper, path,
+    CauseId, Environment, Event, Finding, Fix, Order, Remedy, Setting, SourceKind, ToolKind, Wanted, Wrapper, path,
 };
 
+use super::no_package::not_to_install;
 use super::stale_build_dir::{after_upgrade, autoreconf, is_in_throwaway_environment};
 use super::{at_hand, compiler_broken, is_packaged, package_not_found};
 use crate::Case;
@@ -135,6 +135,10 @@ fn program(case: &Case, given: &str) -> Finding {
             "If ROCm is installed elsewhere, name its root in ROCM_PATH, or correct the setting that names {given}. If \
              not, install ROCm with its compiler, which PyTorch's wheels do not bring."
         ),
+        false if given.starts_with("/usr/local/cuda") => format!(
+            "If CUDA is installed elsewhere, name its root in CUDA_HOME, or correct the setting that names {given}. If \
+             not, install the CUDA toolkit; the driver, PyTorch's wheels and runtime images have no compiler."
+        ),
         false => recorded_path(environment, given)
             .unwrap_or_else(|| format!("If {name} is installed elsewhere, correct the setting that names {given}.")),
     };
@@ -200,6 +204,10 @@ fn unlisted_program(name: &str) -> String {
             run the gcc in that install, not a copy."
                 .to_owned()
         }
+        Some(_) if plain == "python" => format!(
+            "Install that release beside the system's Python (uv and conda can fetch it), or write python3 for {name} \
+             if the project takes your release."
+        ),
         Some(_) => format!(
             "A setting asks for exactly {name}: change it to the {plain} that you have (CC, CXX or FC, a build file, \
              or R's ~/.R/Makevars), or install that release."
@@ -210,36 +218,6 @@ fn unlisted_program(name: &str) -> String {
              in a path has put it at the start of a command."
         ),
     }
-}
-
-/// The advice for a program that no package would supply.
-fn not_to_install(environment: &Environment, given: &str) -> Option<Fix> {
-    const MICROSOFTS: &[&str] = &["cl", "link", "nmake", "rc", "msbuild", "lib"];
-    const FUNCTIONS: &[&str] = &["error", "warn", "warning", "die", "fail", "fatal", "log", "msg", "usage"];
-    let name = path::file_name(given).trim_end_matches(".exe");
-    Some(Fix::new(if name == "nvcc" && environment.vendor == Some(Vendor::Amd) {
-        "This log shows ROCm, which has no nvcc: select the project's HIP backend, or a ROCm build of PyTorch, \
-         instead of installing CUDA."
-            .to_owned()
-    } else if environment.platform == Some(Platform::Windows) && MICROSOFTS.contains(&name) {
-        "Build from Visual Studio's x64 Native Tools Command Prompt; install its \"Desktop development with C++\" \
-         tools if there is none."
-            .to_owned()
-    } else if FUNCTIONS.contains(&given) {
-        format!(
-            "{given} is most likely a shell function that the script has not loaded, and with which it reports \
-             another fault: read that line of the script."
-        )
-    } else if given.get(1..2) == Some(":") && !given.contains(['/', '\\']) {
-        "A POSIX shell has dropped the backslashes of a Windows path: write it with forward slashes. In MSYS2, take \
-         CMake, Ninja and the compiler all from one MinGW environment (mingw-w64-* packages)."
-            .to_owned()
-    } else if ["source", "pushd", "popd", "shopt", "declare"].contains(&given) {
-        "This is part of another shell's language: run the script with bash (in a Makefile, SHELL := /bin/bash)."
-            .to_owned()
-    } else {
-        return None;
-    }))
 }
 
 fn off_path(case: &Case, name: &str) -> Option<Fix> {
@@ -259,12 +237,25 @@ fn python(environment: &Environment, name: &str) -> Finding {
         let summary = format!("The Python module {name} is missing; {} {} removed it.", change.project, change.version);
         return missing(name, summary).fix(Fix::new(change.advice));
     }
+    if let Some(change) = api_change(&format!("Python.{name}")) {
+        let verb = if change.removed { "removed" } else { "added" };
+        let summary = format!(
+            "The module {name} of Python's own library is missing; Python {} {verb} \
+            it.",
+            change.version
+        );
+        return missing(name, summary).fix(Fix::new(change.advice));
+    }
     // uv has built in an empty environment even where the paste shows none of its paths.
     let is_uvs_build = environment.under(Wrapper::Uv) && (name == "pip" || name == "torch" && !is_at_hand(environment));
     if environment.under(Wrapper::IsolatedBuild) || is_uvs_build {
         return hidden_by_isolation(environment, name, distribution);
     }
     let summary = format!("The Python module {name} is not installed for the interpreter that runs this step.");
+    if name == "pip" && !is_at_hand(environment) && !is_packaged(environment) {
+        let fix = Fix::new("Give that interpreter a pip; for the distribution's own Python, install its pip package.");
+        return missing(name, summary).fix(fix.by(Remedy::command(["python3", "-m", "ensurepip", "--upgrade"])));
+    }
     if top != name && known.is_none() {
         return part_of_package(environment, missing(name, summary), name, top);
     }

@@ -1,5 +1,5 @@
 use buildwhy_knowledge::python_module;
-use buildwhy_model::{CauseId, Environment, Event, Finding, Fix, Unsatisfied};
+use buildwhy_model::{CauseId, Environment, Event, Finding, Fix, Unsatisfied, Version};
 
 use super::is_packaged;
 use crate::Case;
@@ -59,6 +59,8 @@ fn no_release(environment: &Environment, requirement: &str, offered: Option<&str
         let summary = format!("{requirement} is not installed, and a package build cannot fetch it.");
         return (summary, vec![format!("Add the distribution's package of {name} to the build requirements.")]);
     }
+    let pin = requirement.split_once("==").map(|(_, pin)| pin);
+    let is_ahead = |newest| Some(Version::parse(pin?)?.compare(&Version::parse(newest)?).is_gt());
     let distribution = python_module(name).and_then(|module| module.pip);
     if let Some(distribution) = distribution.filter(|it| {
         offered.is_none() && requirement == name && !it.replace('-', "_").eq_ignore_ascii_case(&name.replace('-', "_"))
@@ -78,10 +80,20 @@ fn no_release(environment: &Environment, requirement: &str, offered: Option<&str
                 "No release that meets {requirement} is on offer for {python} on this system; the newest that is, is \
                  {newest}."
             ),
-            format!(
-                "Use a Python that {requirement} has wheels for, or ask for a release on offer, such as \
-                 {name}=={newest}. If another package requires it, take an older release of that."
-            ),
+            match is_ahead(newest) {
+                _ if pin.is_some_and(|pin| pin.contains(".dev")) => format!(
+                    "Nightly builds are deleted after a while: ask for a release on offer, such as {name}=={newest}, \
+                     and drop the pins of the packages that go with it."
+                ),
+                Some(true) => format!(
+                    "Ask for {name}=={newest}, or an older release of what requires it. For {requirement} itself, use \
+                     a newer Python or system, or the index for a newer CUDA or ROCm if you named one."
+                ),
+                _ => format!(
+                    "Use a Python that {requirement} has wheels for, mostly an older one, or ask for a release on \
+                     offer, such as {name}=={newest}. If another package requires it, take another release of that."
+                ),
+            },
         ),
         None => (
             format!("The index has no release of {requirement} for {python} on this system."),
@@ -107,6 +119,14 @@ fn conflict(requirement: &str, reasons: &[String]) -> (String, Vec<String>) {
     let why = if reasons.is_empty() { ".".into() } else { format!(": {}.", reasons.join("; ").trim_end_matches('.')) };
     let loosen = "Drop or loosen your own pin among them, so that the package with the narrower need \
         chooses the version.";
+    let says = |words| reasons.iter().any(|reason| reason.contains(words));
+    let loosen = match () {
+        () if says("not found in the package registry") => "Check that package's name, and name the index that has it.",
+        () if says("does not satisfy Python") => {
+            "Use the Python that it asks for (uv's --python); in your own project, raise requires-python to it."
+        }
+        () => loosen,
+    };
     let apart = "If both pins belong to packages, upgrade the older one, or install them in separate environments.";
     (format!("{subject} cannot all be met{why}"), vec![loosen.into(), apart.into()])
 }

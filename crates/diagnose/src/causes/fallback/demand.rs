@@ -6,7 +6,8 @@ use buildwhy_model::{BuildSystem, CauseId, Clue, CodeProblem, Environment, Event
 use crate::rank::with_quote;
 
 const CLASHES: &str = "mutually exclusive|not supported with|not supported when|incompatible|not compatible|\
-    not be used with|not be used together|not be combined|conflicts with|not both|at the same time|only one of";
+    not be used with|not be used together|not be combined|conflicts with|not both|cannot both|at the same time|only \
+    one of";
 const NEEDS: &str = " requires | needs | depends on |only be used with |only supported with ";
 const UNSET: &str = " must be set| must be defined| must be specified| is not set| not set.| needs to be set";
 const LACKS: &str = " built without | compiled without | configured without | not built with | not compiled with |\
@@ -15,7 +16,7 @@ const MUST_HAVE: &str = " be built with | be compiled with | be configured with 
 /// What may stand between a sentence's subject and its verb, and subjects that name nothing.
 const FILLER: &str = "was were is are has have been must should need needs to only can also library libraries version \
     installation module package file code project it this that your the";
-const COMPILERS: &[&str] = &["clang", "clang++", "gcc", "g++", "msvc", "nvcc", "hipcc", "clang-cl"];
+const COMPILERS: &[&str] = &["clang", "clang++", "gcc", "g++", "msvc", "nvcc", "hipcc", "clang-cl", "amdclang++"];
 /// Packages of Go's own library, and built-in names that came late.
 const GO_STANDARD: &str = "atomic binary bytes cmp context debug errors exec filepath fs http io maps math netip os \
     reflect runtime slices sort strconv strings sync time tls unsafe url x509 any comparable min max clear";
@@ -31,7 +32,8 @@ pub fn read(environment: &Environment, clue: Clue) -> Option<Finding> {
     };
     let said = Said { text: message, lower: message.to_ascii_lowercase() };
     let demand = said.of_options(environment, is_in_code).or_else(|| said.of_needed_option(environment));
-    let demand = demand.or_else(|| said.of_build()).or_else(|| said.of_go()).or_else(|| said.of_go_module())?;
+    let demand = demand.or_else(|| said.of_build()).or_else(|| said.of_go()).or_else(|| said.of_go_module());
+    let demand = demand.or_else(|| said.of_git())?;
     Some(with_quote(demand, &clue.entry.quote))
 }
 
@@ -74,6 +76,13 @@ impl<'a> Said<'a> {
             [only] if !only.starts_with('-') => {
                 let is_needed = self.around(NEEDS).is_some_and(|(_, after)| after.trim_end_matches('.') == only);
                 let is_unset = self.around(UNSET).is_some_and(|(before, _)| before.contains(only));
+                if let Some((_, value)) = self.around(" must be set to ").filter(|_| is_unset) {
+                    let value = shorten(value.split(". ").next()?.trim_end_matches('.'), LONGEST_FEATURE);
+                    let finding =
+                        Finding::possible(CauseId::InvalidOption, format!("{only} must be {value}."), READ_THE_CHECK);
+                    let fix = format!("Set {only} to {value}, and configure in an empty folder.");
+                    return Some(finding.culprit(only).fix(Fix::new(fix)));
+                }
                 let how = match environment.build_system {
                     _ if is_in_code => format!("with -D{only}=... among the compiler's flags"),
                     _ if self.lower.contains("environment") => "in the environment".to_owned(),
@@ -111,7 +120,7 @@ impl<'a> Said<'a> {
         let end = ends.iter().filter_map(|end| after.find(end)).min().unwrap_or(after.len());
         let feature = shorten(after[..end].trim_matches(['.', '!', '\'', '"', ' ']), LONGEST_FEATURE);
         let settle = "Read the check that printed it: it shows which copy or setting it looks at.";
-        let is_compiler = COMPILERS.iter().any(|compiler| is(&feature, compiler));
+        let is_compiler = COMPILERS.iter().any(|compiler| feature.split(" or ").any(|it| is(it, compiler)));
         if is_compiler || feature.starts_with('-') && !feature.starts_with("--") && !feature.starts_with("-D") {
             let (cause, how) = match is_compiler {
                 true => (CauseId::HostCompilerUnsupported, "name it in CC and CXX"),
@@ -131,6 +140,15 @@ impl<'a> Said<'a> {
         let summary = format!("The build of {subject} that is in use lacks {feature}.");
         let finding = Finding::possible(CauseId::FeatureLeftOut, summary, settle).culprits(named).culprit(&feature);
         (!feature.is_empty()).then(|| finding.fix(Fix::new(fix)))
+    }
+
+    fn of_git(&self) -> Option<Finding> {
+        self.around("not a git repository (or any|cannot describe anything|no tags can describe")?;
+        let summary = "The build asks git about its sources, and this copy has no history or no tags.";
+        let fix = "Build in a git clone, with its .git folder, not in a downloaded archive. In a shallow clone or a \
+            fork, fetch the original's history and tags (`git fetch --unshallow --tags`).";
+        let settle = "Many builds go on after this message: look for a later error.";
+        Some(Finding::possible(CauseId::MissingSource, summary, settle).culprit("git").fix(Fix::new(fix)))
     }
 
     /// With cgo off, Go says nothing of the files that it skips: https://github.com/golang/go/issues/24068

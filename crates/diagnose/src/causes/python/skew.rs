@@ -2,7 +2,7 @@
 
 use buildwhy_model::{CauseId, Clue, Event, Finding, Fix};
 
-use crate::causes::load::origin::python_packages;
+use crate::causes::load::origin::{is_compiled_module, python_packages};
 use crate::rank::with_quote;
 
 /// An attribute is missing from these because a value is wrong.
@@ -42,7 +42,8 @@ pub(crate) fn read(clue: Clue) -> Option<Finding> {
     let frames = &clue.entry.related;
     let is_passed_on = frames.first().is_some_and(|innermost| WRAPPERS.iter().any(|it| innermost.ends_with(it)));
     let package = python_packages(frames).first().copied().filter(|_| !is_passed_on);
-    let finding = misfit(message).map(|misfit| of_misfit(&misfit, package)).or_else(|| of_result(message, package?))?;
+    let finding = misfit(message).map(|misfit| of_misfit(&misfit, package)).or_else(|| of_result(message, package?));
+    let finding = finding.or_else(|| of_language(message)).or_else(|| of_swallowed_import(message))?;
     Some(with_quote(finding, &clue.entry.quote))
 }
 
@@ -77,4 +78,36 @@ fn of_result(message: &str, package: &str) -> Option<Finding> {
          version of that package. If it unpacks a shape or data, correct what you pass in."
     );
     Some(Finding::possible(CauseId::VersionMismatch, summary, settle).culprit(package).fix(Fix::new(fix)))
+}
+
+/// Code for another release of Python itself.
+fn of_language(message: &str) -> Option<Finding> {
+    let has = |words| message.contains(words);
+    let (what, python) = match () {
+        () if has("operand type(s) for |: ") && (has("'type'") || has("GenericAlias'")) => {
+            ("writes a type as `A | B`", "3.10 or newer")
+        }
+        () if has("TypeError: 'type' object is not subscriptable") => ("writes a type as `list[A]`", "3.9 or newer"),
+        // A list, dict or set, whose name has no dot, was always refused.
+        () if message.split_once("mutable default <class '")?.1.split('\'').next()?.contains('.') => {
+            ("has an unhashable default in a dataclass", "3.10 or older")
+        }
+        () => return None,
+    };
+    let summary = format!("The code {what}, which needs Python {python}.");
+    let fix = format!("Use Python {python}, in a new virtual environment, or a release of that code for your Python.");
+    let settle = "See `python --version`: with such a Python, it is a slip in the code.";
+    Some(Finding::possible(CauseId::VersionMismatch, summary, settle).culprit("Python").fix(Fix::new(fix)))
+}
+
+/// Packages catch the failed import of their extension, and go on to use its name.
+fn of_swallowed_import(message: &str) -> Option<Finding> {
+    let name = message.split_once("NameError: name '")?.1.split('\'').next().filter(|name| is_compiled_module(name))?;
+    let summary = format!("By its name, {name} is a compiled extension whose import failed without stopping the code.");
+    let fix = format!(
+        "Run by itself the line that imports {name}, in the traceback's last file, to see the real error. If it was \
+         never built, install the package again with pip's --no-build-isolation, where its GPU compiler is found."
+    );
+    let settle = "Look for a warning about that import further up.";
+    Some(Finding::possible(CauseId::FeatureLeftOut, summary, settle).culprit(name).fix(Fix::new(fix)))
 }

@@ -154,9 +154,15 @@ fn not_found(environment: &Environment, name: &str, finder: Finder) -> Finding {
                 "Install that module if it is absent, and call `find_package({bare} REQUIRED COMPONENTS {module})` \
                  before {name} is used."
             ),
+            None if name == "CUDA::nvToolsExt" => {
+                "Update the project, or link CUDA::nvtx3 in its place: CUDA 12.9 dropped that library, and every CUDA \
+                 12 lacks it on Windows. With an older CUDA, call `find_package(CUDAToolkit REQUIRED)` first."
+                    .to_owned()
+            }
             None => format!(
                 "Call `find_package({package} REQUIRED)` before {name} is used, in that folder or one above it, \
-                 with any component that it needs."
+                 with any component that it needs. If the project does, the installed {package} lacks that part: \
+                 install it, or the release that the project names."
             ),
         };
         Fix::new(call).by(Change::FindPackage { target: name.to_owned() })
@@ -168,6 +174,15 @@ fn not_found(environment: &Environment, name: &str, finder: Finder) -> Finding {
         let source = "Source the ROS environment in this shell (setup.bash in your release's folder under /opt/ros).";
         let rosdep = "install the workspace's dependencies with `rosdep install --from-paths src --ignore-src -y`.";
         return finding.fix(Fix::new(format!("{source} If that is done, {rosdep}")));
+    }
+    // A distribution's libtorch is seldom for the GPU, and no Python environment sees it.
+    if library.is_some_and(|it| it.name == "PyTorch")
+        && environment.invocation.is_none()
+        && !super::is_packaged(environment)
+    {
+        let fix = "Install PyTorch for your GPU in the Python that the build uses, or unpack LibTorch, and name its \
+            folder (`torch.utils.cmake_prefix_path`) in CMAKE_PREFIX_PATH.";
+        return finding.fix(Fix::new(fix));
     }
     let is_nvidias = library.is_some_and(|library| library.kind == LibraryKind::Cuda);
     let on_amd = (is_nvidias && environment.vendor == Some(Vendor::Amd)).then(|| {
@@ -388,10 +403,21 @@ fn not_in_repositories(case: &Case) -> Option<Finding> {
         "The package manager's repositories have no {all}, or none in the version that \
         is asked for."
     );
-    let refresh = format!(
-        "Refresh the package lists, and enable the repository or channel that has {all} \
-        for this system."
-    );
+    let refresh = match names[0].as_str() {
+        name if name.starts_with("linux-headers") && name.contains("microsoft") => {
+            "WSL uses Windows' GPU driver and needs no kernel module: install only the toolkit.".to_owned()
+        }
+        name if name.starts_with("python3.") => {
+            "Refresh the package lists. A distribution has few releases of Python: \
+            ask for its own (python3 in place of the number), or fetch that one with uv or conda."
+                .to_owned()
+        }
+        name if ["cuda-", "libcudnn", "nvidia-container"].iter().any(|start| name.starts_with(start)) => format!(
+            "Add NVIDIA's repository for this system, and refresh the package lists. If {all} is still absent, that \
+             release was not made for this system: take one that the repository lists."
+        ),
+        _ => format!("Refresh the package lists, and enable the repository or channel that has {all} for this system."),
+    };
     let rename = "If it was renamed or dropped, ask for its successor, or build and publish it first.";
     let finding =
         Finding::likely(CauseId::PackageNotFound, summary).culprits(names).fixes([Fix::new(refresh), Fix::new(rename)]);

@@ -50,7 +50,7 @@ fn is_a_download(environment: &Environment, file: &str) -> bool {
         || ["_deps/", "/lib/cmake/", "/lib64/cmake/"].iter().any(|folder| file.contains(folder))
 }
 
-pub fn old_policy(policy: &str, is_set_to_old: bool, file: Option<&str>) -> Finding {
+pub fn old_policy(environment: &Environment, policy: &str, is_set_to_old: bool, file: Option<&str>) -> Finding {
     let shown = file.unwrap_or("the project");
     let known = POLICIES.iter().find(|(id, ..)| *id == policy);
     let summary = match known.filter(|_| !is_set_to_old) {
@@ -78,8 +78,9 @@ pub fn old_policy(policy: &str, is_set_to_old: bool, file: Option<&str>) -> Find
                 .by(Remedy::BuildEdit { change: None })
         }
     };
-    Finding::likely(CauseId::VersionMismatch, summary)
-        .transition("CMake 4")
-        .culprit(policy)
-        .fixes([Fix::new(port).by(Remedy::BuildEdit { change }), stay])
+    let mut fixes = [Fix::new(port).by(Remedy::BuildEdit { change }), stay];
+    if is_set_to_old && !is_at_hand(environment) && !is_packaged(environment) {
+        fixes.reverse();
+    }
+    Finding::likely(CauseId::VersionMismatch, summary).transition("CMake 4").culprit(policy).fixes(fixes)
 }

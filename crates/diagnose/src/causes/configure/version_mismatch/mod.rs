@@ -52,7 +52,7 @@ fn diagnose(case: &Case) -> Vec<Finding> {
             Event::PythonApiMissing { package, name } => python::name_missing(environment, package, name, clues[0]),
             Event::TorchCudaMismatch { toolkit, torch } => gpu::torch_and_toolkit(environment, toolkit, torch),
             Event::OldCMakePolicy { policy, is_set_to_old } => {
-                cmake::old_policy(policy, *is_set_to_old, clues[0].file())
+                cmake::old_policy(environment, policy, *is_set_to_old, clues[0].file())
             }
             _ => cmake::old_minimum(environment, clues[0].file()),
         };
@@ -76,6 +76,12 @@ impl<'a> Refused<'a> {
         wanted: Option<&'a str>,
         skew: Option<Skew>,
     ) -> Self {
+        let subject = match subject.to_lowercase().as_str() {
+            "python" | "python3" | "pythoninterp" => "Python",
+            "cudatoolkit" => "CUDA",
+            "pytorch" | "torch" => "torch",
+            _ => subject,
+        };
         let condition = wanted.and_then(|wanted| wanted.parse::<Constraint>().ok());
         // A copy that meets the condition is not the one that the build found.
         let is_refused = |version: &&Version| condition.as_ref().is_none_or(|condition| !condition.allows(version));
@@ -119,6 +125,7 @@ impl<'a> Refused<'a> {
             && self.skew == Some(Skew::TooOld)
             && is_library
             && !subject.contains("compiler")
+            && !["Python", "GCC", "Clang"].contains(&subject)
             && python_package(subject).is_none()
     }
 
@@ -162,7 +169,7 @@ impl<'a> Refused<'a> {
                 wanted.parse::<Constraint>().ok().map(|_| wanted.replace(' ', ""))
             }
             (Some(wanted), _, Some(Skew::TooOld)) => Some(format!(">={wanted}")),
-            (Some(wanted), ..) => Some(format!("=={wanted}.*")),
+            (Some(wanted), ..) => Some(format!("=={wanted}.*").replace(".x.*", ".*")),
             (None, Some(found), Some(Skew::TooOld)) => Some(format!(">{found}")),
             (None, Some(found), Some(Skew::TooNew)) => Some(format!("<{}", Version::parse(found)?.major())),
             (None, ..) => None,
@@ -173,6 +180,8 @@ impl<'a> Refused<'a> {
         let subject = self.subject;
         let target = self.wanted.map(in_words);
         let what = match (self.skew, target) {
+            (_, Some(target)) if subject == "Python" && !is_packaged(environment) => format!("Use Python {target}"),
+            (_, Some(target)) if subject == "CUDA" => format!("Install the CUDA toolkit {target}"),
             (_, Some(target)) if self.may_be_absent() => {
                 format!("Install {subject} with its development files, or upgrade it, to version {target}")
             }
@@ -181,6 +190,9 @@ impl<'a> Refused<'a> {
             (Some(Skew::TooNew), Some(target)) => format!("Go back to an older {subject}, version {target}"),
             (Some(Skew::TooNew), None) => format!("Go back to an older {subject}"),
             (None, Some(target)) => format!("Use {subject} {target}"),
+            (None, None) if self.found.is_some() => {
+                format!("Update the project, or else use the {subject} that its instructions name, mostly an older one")
+            }
             (None, None) => format!("Take every part of {subject} from the one release that the project was made for"),
         };
         let package = python_package(subject)
@@ -195,6 +207,17 @@ impl<'a> Refused<'a> {
                 ", by updating the input that has it (`nix flake update`)"
             }
             Some("Rust" | "rustc") => ", with rustup (`rustup update`), since distributions lag",
+            // Replacing the system's Python or compiler breaks the system.
+            Some("Python") if !is_packaged(environment) => {
+                ", in a new virtual environment (uv and conda can fetch one); leave the system's Python as it is"
+            }
+            Some("GCC" | "gcc" | "Clang" | "clang") if !is_packaged(environment) => {
+                ": install it beside the present one, name it in CC and CXX, and configure in an empty folder"
+            }
+            Some("CUDA") if self.wanted.is_some() => {
+                "; if you have it, the build finds another or none. Put its bin folder first in PATH, name it in \
+                 CUDA_HOME, and configure in an empty folder"
+            }
             _ if of == Versioned::System => ", and make it the copy that the build finds first",
             _ => "",
         };
