@@ -52,15 +52,7 @@ fn diagnose(case: &Case) -> Vec<Finding> {
         SourceKind::Project if first == "a submodule" => {
             likely("The project's git submodules have not been fetched.".into()).fix(submodules())
         }
-        SourceKind::File
-            if [
-                "t open file",
-                "open requirements \
-            file",
-            ]
-            .iter()
-            .any(|it| clues[0].entry.quote.contains(it)) =>
-        {
+        SourceKind::File if is_named_by_command(clues[0]) => {
             let fix = "Run the command from the folder that has that file, or give its whole path. If this release of \
                        the project has none, follow its own instructions.";
             likely(format!("The command names {first}, which is not there.")).fixes([Fix::new(fix), submodules()])
@@ -157,6 +149,11 @@ fn spaced_folder<'a>(case: &'a Case, clue: Clue<'a>, missing: &str) -> Option<&'
     };
     let folders = case.environment().build_dirs.iter().map(String::as_str);
     clue.step.directory.as_deref().into_iter().chain(clue.file()).chain(folders).find(is_piece)
+}
+
+/// Python's script, or pip's list of requirements.
+fn is_named_by_command(clue: Clue) -> bool {
+    ["t open file", "open requirements file"].iter().any(|words| clue.entry.quote.contains(words))
 }
 
 fn is_in_python_package(file: &str) -> bool {
