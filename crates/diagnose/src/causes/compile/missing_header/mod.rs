@@ -1,6 +1,7 @@
 mod home;
 mod name;
 mod prefix;
+mod unlisted;
 mod wording;
 
 use buildwhy_model::words::distinct;
