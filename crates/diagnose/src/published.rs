@@ -32,6 +32,14 @@ pub fn add_advice(finding: &mut Finding, file: &str, environment: &Environment) 
             format!("If you have a ~/.R/{file}, move it aside: the compilers and flags in it outlive upgrades.");
         return finding.fixes.insert(0, Fix::new(advice));
     }
+    if environment.under(Wrapper::Cargo)
+        && matches!(finding.cause, LibraryNotFound | PackageNotFound)
+        && finding.source.is_none()
+    {
+        let own_copy = "Many -sys crates can compile their own copy: turn on the crate's feature `bundled` or \
+            `vendored`.";
+        return finding.fixes.insert(finding.fixes.len().min(1), Fix::new(own_copy));
+    }
     let file = file.replace('\\', "/");
     let Some(package) = Published::of(environment, &file) else { return };
     let Some(place) = place_for(package, finding, environment) else { return };

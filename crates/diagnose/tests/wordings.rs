@@ -1,7 +1,8 @@
 //! Messages of tools that the tests cannot run, and damage that pastes do.
 //!
 //! In the files of `wordings/`, `=== CAUSE TEXT` opens a log whose first finding has that cause and names that text.
-//! With ` => ADVICE` after it, the first fix must hold that too. The cause `quiet` stands for no finding.
+//! With ` => ADVICE` after it, the first fix must hold that too, or with ` => or: ADVICE` the second. The cause `quiet`
+//! stands for no finding.
 
 #![allow(clippy::disallowed_methods)] // The cases are files, so that adding one compiles nothing.
 
@@ -43,7 +44,9 @@ fn check(heading: &str, log: &str) -> Result<(), Failed> {
         return if cause == "quiet" { Ok(()) } else { Err("no finding".into()) };
     };
     let said = format!("{} {:?}", first.summary, first.culprits);
-    let advised = format!("{} {}", first.fixes[0].summary, first.fixes[0].commands.join("; "));
+    let (place, advice) = advice.strip_prefix("or: ").map_or((0, advice), |advice| (1, advice));
+    let fix = first.fixes.get(place).ok_or("too few fixes")?;
+    let advised = format!("{} {}", fix.summary, fix.commands.join("; "));
     if first.cause.as_str() == cause && said.contains(culprit) && advised.contains(advice) {
         return Ok(());
     }

@@ -127,6 +127,15 @@ impl Need<'_> {
                 )),
                 rebuild,
             ],
+            // NVIDIA's libraries have their own name as their one version, so this file is another release's.
+            _ if version == library && !was_searched => vec![
+                origin.rebuild_because(
+                    &format!("{picked} is only a link to another release."),
+                    "the CUDA that you \
+                    have",
+                ),
+                Fix::new(format!("Install the CUDA release that has {version}, in place of that link.")),
+            ],
             _ if is_systems || was_searched => {
                 vec![
                     Fix::new(format!("Move up to a {library} that has {version}, and have that one found first.")),

@@ -67,8 +67,8 @@ pub fn read(line: &Line, window: &Window) -> Option<Said> {
             Some(Event::HeaderNotFound { header }) if !is_compiler && !head.is_empty() && header.contains('(') => {
                 return None;
             }
-            // Node.js puts the error's code where a compiler has the header.
-            Some(Event::HeaderNotFound { header }) if header == "ENOENT" => return None,
+            // Where a compiler has the header, Node.js has the error's code, and setuptools a source.
+            Some(Event::HeaderNotFound { header }) if header == "ENOENT" || header.ends_with(".pyx") => return None,
             Some(event)
                 if is_compiler
                     || !matches!(event, Event::Code(CodeProblem::BadCall { .. } | CodeProblem::Conflict { .. })) =>
@@ -169,6 +169,7 @@ fn is_told_by_compilers(event: &Event) -> bool {
             | SourceNotFound { .. }
             | ToolNotFound { .. }
             | VersionRejected { .. }
+            | VersionSkew { .. }
             | TooLong { .. }
     )
 }

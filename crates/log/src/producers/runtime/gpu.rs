@@ -61,7 +61,7 @@ rows!(pub static WORDINGS: Event = |m| {
         | "shared object initialization failed" | "hiperrorsharedobjectinitfailed" | "status_arch_mismatch"
         | "hipblaslt on a unsupported architecture" | "not compiled with any cuda arch" | "hiperror_t(303)"
         | "hiperror_t(209)" | "hiperror_t(98)" | "no longer supports this gpu"
-        | "hip error: invalid kernel file" | "cannot find symbol with name" | "error: invalid device symbol"
+        | "hip error: invalid kernel file" | "cannot find symbol with name" | "invalid device symbol"
         | "agent creation failed" | "hiperrorinvalidkernelfile" | "addfatbinary{..}failed" | "missing code object"
         | "incompatible: processor mismatch" | "no images found compatible with"
         | "hsa_status_error_invalid_code_object" | "hsa_status_error_incompatible_arguments" | "error_invalid_image"

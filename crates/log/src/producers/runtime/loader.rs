@@ -62,7 +62,9 @@ rows!(pub static WORDINGS: Event = |m| {
     "incompatible architecture (have {}, need {}"
         => Event::WrongArchitecture { file: opened(m).map(str::to_owned), found: m.optional(0), wanted: m.optional(1) },
     "cannot load library {}: error 0xc1" => foreign(m.optional(0)),
-    "is not a valid win32 application" | "[winerror 193]" => foreign(windows_module(m)),
+    // Every translation keeps the unfilled `%1` and the word Win32.
+    "is not a valid win32 application" | "[winerror 193]" | "dll load failed{..}%1{..}win32"
+        => foreign(windows_module(m)),
     "{}: cannot execute binary file" | "{}:cannot execute binary file" | "{}: elf file os abi invalid"
         | "{}: exec format error" | "exec format error: {}" | "{}: bad cpu type in executable"
         => foreign(m.optional(0)),

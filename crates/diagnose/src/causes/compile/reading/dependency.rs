@@ -147,6 +147,14 @@ pub(super) fn by_shape<'a>(complaint: &Complaint<'a, '_>) -> Option<Reading<'a>>
     }
 }
 
+/// Code with such long, prefixed names is too recent to have called them undeclared, so a header has lost or not yet
+/// gained this one. With the build at hand, the repairs of old C can be tried.
+pub(super) fn calls_another_library(complaint: &Complaint) -> bool {
+    let is_call =
+        matches!(complaint.problem, CodeProblem::LaxC { warning, .. } if warning.contains("function-declaration"));
+    is_call && complaint.name.matches('_').count() >= 3 && !is_at_hand(complaint.case.environment())
+}
+
 /// Whether the project's own file disagrees with a header of the C library, which only ever gains names.
 pub fn clashes_with_c_library(clue: Clue) -> bool {
     !clue.file().is_some_and(is_installed) && noted_c_header(clue).is_some()

@@ -177,6 +177,7 @@ impl<'a> Complaint<'a, '_> {
             .or_else(|| dependency::known_library(self));
         by_tables.unwrap_or_else(|| match self.problem {
             _ if self.is_about_intrinsic() => Reading::CpuFeature,
+            CodeProblem::LaxC { .. } if dependency::calls_another_library(self) => Reading::UnknownApi,
             CodeProblem::LaxC { warning, .. } => Reading::LaxC(warning),
             _ => dependency::by_shape(self).unwrap_or(Reading::Own),
         })

@@ -119,6 +119,8 @@ fn library(name: &str, finder: Finder) -> Option<&'static Library> {
     };
     of_family
         .or_else(|| component.and_then(library_for_package))
+        // `roc::rocprim_hip` is a second target of rocprim.
+        .or_else(|| library_for_package(component?.split_once('_')?.0))
         .or_else(|| known(bare))
         .or_else(|| library_of_script(bare))
         // `OPENSSL_CRYPTO_LIBRARY` is a part of OpenSSL.

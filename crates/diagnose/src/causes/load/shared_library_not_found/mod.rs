@@ -92,7 +92,7 @@ fn of_a_wheel(library: &str, or_dependency: bool, callers: &[String]) -> Option<
         false => format!(
             "That file should come with {package}: install that again, with pip's --force-reinstall, and run from \
              outside its source folder. If it is still absent, this release has no build for your system or toolkit: \
-             take the newest."
+             take the newest, or build it from source."
         ),
     };
     Some(Fix::new(fix))
