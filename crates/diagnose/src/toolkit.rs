@@ -25,6 +25,12 @@ pub fn vendor_of(library: &Library) -> Option<Vendor> {
     }
 }
 
+/// NVIDIA's libraries give all their symbols one version, their own name. So do a few others, such as Jansson.
+pub fn is_version_of_cuda(version: &str) -> bool {
+    let library = buildwhy_knowledge::library_for_link_name(buildwhy_model::path::link_name(version));
+    version.contains(".so.") && library.and_then(vendor_of) == Some(Vendor::Nvidia)
+}
+
 /// With the machine at hand, the proofs have looked.
 pub fn may_be_off_path(environment: &Environment) -> bool {
     !is_at_hand(environment) && !PACKAGERS.iter().any(|wrapper| environment.under(*wrapper))

@@ -38,7 +38,7 @@ fn older_library(case: &Case) -> Option<Finding> {
     let user = referrer.unwrap_or("The code");
     let release = knowledge::release_for_symbol_version(newest).map(|release| format!(", from {release}"));
     let summary = match path::is_shared_library(newest) {
-        // NVIDIA's libraries give all their symbols one version, their own name.
+        // Some libraries give all their symbols one version, their own name.
         true => format!(
             "{user} needs {} from {newest}, and the linker finds an older copy of that, or none.",
             undefined::names(&symbols)
@@ -116,7 +116,7 @@ fn fixes(version: &str, user: &str, environment: &Environment) -> Vec<Fix> {
             "An older ROCm library is found first, often the distribution's in /usr/lib. Put the lib folder of one \
              ROCm release first, with -Wl,-rpath-link or LD_LIBRARY_PATH.",
         ),
-        _ if path::is_shared_library(version) => Fix::new(format!(
+        _ if crate::toolkit::is_version_of_cuda(version) => Fix::new(format!(
             "Use a CUDA at least as new as the one that {user} was built with, minor release included. Put its lib \
              folder first in LD_LIBRARY_PATH, which the linker searches for {version}, and take other toolkits out."
         )),

@@ -127,13 +127,8 @@ impl Need<'_> {
                 )),
                 rebuild,
             ],
-            // NVIDIA's libraries have their own name as their one version, so this file is another release's.
-            _ if version == library && !was_searched => vec![
-                origin.rebuild_because(
-                    &format!("{picked} is only a link to another release."),
-                    "the CUDA that you \
-                    have",
-                ),
+            _ if version == library && crate::toolkit::is_version_of_cuda(version) && !was_searched => vec![
+                origin.rebuild_because(&format!("{picked} is only a link to another release."), "your CUDA"),
                 Fix::new(format!("Install the CUDA release that has {version}, in place of that link.")),
             ],
             _ if is_systems || was_searched => {

@@ -33,12 +33,12 @@ fn diagnose(case: &Case) -> Vec<Finding> {
     );
     let mut fixes = vec![Fix::new(free)];
     if environment.platform != Some(Platform::Windows) {
-        // /var/tmp is on a disk where /tmp is in memory.
         // A quota is mostly the home folder's.
         let is_pips = file.is_none()
             && clues[0].entry.quote.contains("Could not install packages")
             && !clues[0].entry.mentions("quota");
         let temporary = temporary.or(is_pips.then_some("/tmp"));
+        // /var/tmp is on a disk where /tmp is in memory.
         let on_disk = (temporary == Some("/tmp")).then(|| Remedy::variable("TMPDIR", "/var/tmp"));
         let elsewhere =
             Fix::new("Keep temporary files on a larger disk, by naming a folder there in TMPDIR.").by_any(on_disk);

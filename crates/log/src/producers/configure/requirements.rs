@@ -77,8 +77,9 @@ fn rpm_name(requirement: &str) -> &str {
 /// `torch==1.7 (from versions: 2.0, 2.1)`.
 fn no_release(rest: &str) -> Option<Event> {
     let listed = rest.split_once("(from versions: ").and_then(|(_, list)| list.split(')').next()?.rsplit(", ").next());
-    // A first release of 0.0 only holds the name.
-    let is_release = |newest: &&str| newest.starts_with(|c: char| c.is_ascii_digit()) && !newest.starts_with("0.0.1");
+    let is_numbered = |text: &str| text.starts_with(|c: char| c.is_ascii_digit());
+    // A lone 0.0.1 only holds the name.
+    let is_release = |newest: &&str| is_numbered(newest) && newest.strip_prefix("0.0.1").is_none_or(is_numbered);
     let offered = listed.filter(is_release).map(|newest| newest.trim_end_matches([',', ' ']).to_owned());
     Some(unsatisfiable(rest.split([' ', ';']).next()?, Unsatisfied::NoRelease { offered }))
 }

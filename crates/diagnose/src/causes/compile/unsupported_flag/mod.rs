@@ -280,8 +280,11 @@ fn other_tool(tool: &str, flags: &[&str]) -> Option<Fix> {
              sources (in CMake, with `$<COMPILE_LANGUAGE:CUDA>`), and keep them out of CFLAGS and CXXFLAGS."
                 .to_owned(),
         ),
-        "nvcc" if flag.starts_with("-std=gnu") => {
+        "nvcc" if flag.starts_with("-std=gnu++") => {
             edit(format!("Give nvcc {}: it has no GNU dialects.", flag.replace("gnu", "c")))
+        }
+        "nvcc" if flag.starts_with("-std") && !starts_with_any(flag, &["-std=c++1", "-std=c++2"]) => {
+            edit(format!("Give {flag} only to the C or C++ sources that need it, and keep it out of nvcc's flags."))
         }
         "nvcc" if flag.starts_with("-std") && flag > "-std=c++20" => {
             edit("Compile the CUDA sources with -std=c++20, the latest that CUDA 12 takes.".to_owned())

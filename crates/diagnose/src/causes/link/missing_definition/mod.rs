@@ -67,8 +67,7 @@ fn in_log(symbols: &[Undefined], environment: &Environment) -> Finding {
          buildwhy in the build tree, or `buildwhy provides {}`.",
         quoted(first)
     );
-    // Crates that compile their own C put their name and release before each of its symbols.
-    let is_of_a_crate = first.split('_').filter(|part| part.parse::<u8>().is_ok()).count() >= 3;
+    let is_of_a_crate = has_release_in_name(first);
     let has_lto = turns_on_lto(environment) || is_of_a_crate;
     let lto = (is_c && (is_of_a_crate || environment.under(Wrapper::Cargo))).then(crate_under_lto);
     let template = "If the code is not yours, update the checkout, and configure in an empty folder, since a list of \
@@ -98,6 +97,14 @@ fn in_log(symbols: &[Undefined], environment: &Environment) -> Finding {
 
 pub(super) fn turns_on_lto(environment: &Environment) -> bool {
     environment.under(Wrapper::Makepkg) || environment.under(Wrapper::Rpmbuild)
+}
+
+/// Crates that compile their own C put their name and release before each of its symbols: `ring_core_0_17_8_`.
+fn has_release_in_name(symbol: &str) -> bool {
+    let parts: Vec<&str> = symbol.split('_').collect();
+    let is_number = |part: &str| part.parse::<u8>().is_ok();
+    // Kernels have their tile sizes in their names, and those start higher.
+    parts.windows(3).any(|run| matches!(run[0], "0" | "1") && is_number(run[1]) && is_number(run[2]))
 }
 
 pub(super) fn crate_under_lto() -> Fix {
