@@ -9,6 +9,7 @@ use crate::Case;
 use crate::advice::{is_at_hand, undecided};
 use crate::causes::Cause;
 use crate::causes::clues::{Reach, around, gathered, is_vague};
+use crate::causes::compile::missing_header::is_generated;
 
 pub const CAUSE: Cause = Cause {
     explanation: "The build names a file or folder of the project that does not exist. Git submodules are empty after \
@@ -111,8 +112,16 @@ fn diagnose(case: &Case) -> Vec<Finding> {
                 .fixes(fixes_for_file(case, first, clues[0].file()).into_iter().take(1))
         }
         SourceKind::Prerequisite if path::is_header(first) && clues[0].entry.quote.contains(".o'") => {
-            let fix = "If this tree was built before an update, its dependency files are stale: clean it (`make \
-                       distclean`, or a fresh checkout), and build again.";
+            let fix = match is_generated(first) {
+                true => {
+                    "That header is usually generated: run the project's configure or generator step first. If you \
+                     have, start again in a fresh checkout."
+                }
+                false => {
+                    "If this tree was built before an update, its dependency files are stale: clean it (`make \
+                     distclean`, or a fresh checkout), and build again."
+                }
+            };
             likely(format!("An object depends on {first}, which is not there."))
                 .fix(Fix::new(fix))
                 .fixes(fixes_for_file(case, first, clues[0].file()))

@@ -35,7 +35,7 @@ fn diagnose(case: &Case) -> Vec<Finding> {
     let finding = match (signs[0], case.environment().vendor) {
         ((Vendor::Amd, _), _) => amd(),
         ((Vendor::Nvidia, DriverSign::TooOld), Some(Vendor::Amd)) => super::wrong_gpu_backend::cuda_build_on_amd(),
-        ((Vendor::Nvidia, _), _) if clues[0].entry.quote.to_ascii_lowercase().contains("stub") => stub(),
+        ((Vendor::Nvidia, _), _) if is_about_stub(&clues[0].entry.quote.to_ascii_lowercase()) => stub(),
         ((Vendor::Nvidia, sign), _) => nvidia(case.environment(), sign).culprit("NVIDIA driver"),
     };
     vec![finding.causing(around(case, &clues, Reach::NEARBY, follows)).explaining(clues)]
@@ -50,6 +50,10 @@ fn amd() -> Finding {
         ),
         Fix::new("Where the driver cannot change, use an older ROCm, of the driver's own release."),
     ])
+}
+
+fn is_about_stub(quote: &str) -> bool {
+    quote.contains("stub library") || quote.contains("stub_library")
 }
 
 fn stub() -> Finding {

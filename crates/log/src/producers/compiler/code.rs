@@ -105,7 +105,8 @@ pub fn is_in_compilers_words(message: &Line) -> bool {
         invalid conversion from|cannot convert '|no match for 'operator|no viable |' is ambiguous|deleted function|\
         incompatible pointer type|expected primary-expression|expected unqualified-id|invalid operands to|\
         __device__ function|discards qualifiers";
-    message.has_one_of(WORDS)
+    // git finds names ambiguous too.
+    message.has_one_of(WORDS) && !message.has("refname")
 }
 
 /// A message in words that no table has.

@@ -7,6 +7,7 @@ mod wording;
 use buildwhy_model::words::distinct;
 use buildwhy_model::{Clue, Event, Finding};
 use home::{Found, HeaderHome};
+pub(crate) use name::is_generated;
 use name::{is_searchable, library_of};
 use prefix::UnderPrefix;
 use wording::{in_tree, name_the_prefix, not_found, under_prefix};

@@ -128,7 +128,7 @@ fn ros_package<'a>(clue: Clue, header: &'a str) -> Option<&'a str> {
     (is_message || package.ends_with("_msgs") || package.ends_with("_srvs")).then_some(package)
 }
 
-fn is_generated(header: &str) -> bool {
+pub fn is_generated(header: &str) -> bool {
     let name = path::file_name(header);
     name == header && CONFIGURED.contains(&stem(name))
         || name.starts_with("ui_")

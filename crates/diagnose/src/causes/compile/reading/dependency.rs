@@ -152,7 +152,7 @@ pub(super) fn by_shape<'a>(complaint: &Complaint<'a, '_>) -> Option<Reading<'a>>
 pub(super) fn calls_another_library(complaint: &Complaint) -> bool {
     let is_call =
         matches!(complaint.problem, CodeProblem::LaxC { warning, .. } if warning.contains("function-declaration"));
-    is_call && complaint.name.matches('_').count() >= 3 && !is_at_hand(complaint.case.environment())
+    is_call && complaint.name.trim_matches('_').matches('_').count() >= 3 && !is_at_hand(complaint.case.environment())
 }
 
 /// Whether the project's own file disagrees with a header of the C library, which only ever gains names.
