@@ -14,6 +14,11 @@ pub fn is_at_hand(environment: &Environment) -> bool {
     environment.invocation.is_some() || environment.tree.is_some()
 }
 
+/// With only a log and no sign of a packager, the reader mostly wants the program and does not edit it.
+pub fn is_for_end_user(environment: &Environment) -> bool {
+    !is_at_hand(environment) && !is_packaged(environment)
+}
+
 /// Whether a distribution's tool runs the build, so that its recipe and not the machine must change.
 pub fn is_packaged(environment: &Environment) -> bool {
     let packagers = [Wrapper::Nix, Wrapper::Portage, Wrapper::Rpmbuild, Wrapper::Dpkg, Wrapper::Makepkg];

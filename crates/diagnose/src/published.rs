@@ -2,7 +2,7 @@
 
 use buildwhy_model::{CauseId, Environment, Finding, Fix, Platform, Remedy, Wrapper};
 
-use crate::advice::{is_at_hand, is_packaged, take_a_wheel};
+use crate::advice::{is_for_end_user, take_a_wheel};
 use crate::causes::load::origin::gem_in;
 
 /// A package that an installer compiles on the user's machine.
@@ -22,7 +22,7 @@ enum Published<'a> {
 /// `file` is where the finding's chief error is.
 pub fn add_advice(finding: &mut Finding, file: &str, environment: &Environment) {
     use CauseId::*;
-    if is_at_hand(environment) || is_packaged(environment) {
+    if !is_for_end_user(environment) {
         return;
     }
     let is_about_tools = matches!(finding.cause, WrongArchitecture | UnsupportedFlag | CompilerBroken);

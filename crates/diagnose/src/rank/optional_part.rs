@@ -4,7 +4,7 @@ use buildwhy_model::{Finding, Remedy, Stage};
 
 use super::chief_entry;
 use crate::Case;
-use crate::advice::{is_at_hand, is_packaged};
+use crate::advice::is_for_end_user;
 
 /// How the folders of each part are named.
 const PARTS: [(&str, &[&str]); 3] = [
@@ -16,10 +16,7 @@ const PARTS: [(&str, &[&str]); 3] = [
 /// Adds the way round to a first fix that the reader must carry out by hand.
 pub fn offer_to_skip(case: &Case, finding: &mut Finding) {
     let environment = case.environment();
-    if !matches!(finding.cause.stage(), Stage::Compile | Stage::Link)
-        || is_at_hand(environment)
-        || is_packaged(environment)
-    {
+    if !matches!(finding.cause.stage(), Stage::Compile | Stage::Link) || !is_for_end_user(environment) {
         return;
     }
     let target = chief_entry(case, finding).and_then(|entry| case.log.steps[entry.step].target.as_deref());

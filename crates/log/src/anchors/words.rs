@@ -22,8 +22,8 @@ pub const ANCHORS: &[&str] = &[
     "unimplemented:", "but linking", "to overwrite", "non-zero", "32212257", "but have", "no solution",
     "previously applied", "no output", "time limit", "timeout", "unsatisf", "eresolve", "xpass: ", "(wstat",
     "segfault)", "resolvepackage", "has version", "installable", "packages have unmet", "but unpackaged", "patch does",
-    "stopiteration", "n candidate", "╰─▶", "ortran-s-", "ortran-f-", "to patch", "inactivity", "not ok ", "renamed",
-    "no release", "only suitable",
+    "stopiteration", "n candidate", "╰─▶", "ortran-s-", "ortran-f-", "to patch", "inactivity", "not ok ",
+    "renamed", "no release", "only suitable",
     // Linkers
     "referenced from", "wrong elf", "wrong format", "has no index", "ignoring file", "newer than", "plugin needed",
     "ld: in '",

@@ -3,7 +3,7 @@ use buildwhy_model::{CauseId, Clue, Environment, Event, Finding, Fix, Order, Rem
 
 use super::demand;
 use crate::Case;
-use crate::advice::{is_at_hand, is_packaged};
+use crate::advice::{is_at_hand, is_for_end_user, is_packaged};
 use crate::causes::Cause;
 use crate::causes::clues::grouped;
 use crate::causes::configure::missing_source::is_kernel_file;
@@ -96,7 +96,7 @@ fn failed(environment: &Environment, clue: Clue) -> Finding {
     // `error()` in a project's own files is worded "Problem encountered".
     let is_mesons = message.starts_with("Meson encountered")
         || clue.file().is_some_and(|file| file.ends_with("meson.build")) && !message.contains("Problem encountered");
-    let newer_meson = (is_mesons && !is_at_hand(environment) && !is_packaged(environment)).then(|| {
+    let newer_meson = (is_mesons && is_for_end_user(environment)).then(|| {
         Fix::new(
             "If the project builds for others, upgrade to a newer Meson (PyPI has the newest), and use an empty \
              build folder. Otherwise correct the line that the message names.",

@@ -4,7 +4,7 @@ use buildwhy_knowledge::{api_change, python_module};
 use buildwhy_model::{Environment, Finding, Fix, Remedy, Setting, Wanted, Wrapper};
 
 use super::{install, missing};
-use crate::advice::{is_at_hand, undecided};
+use crate::advice::{is_at_hand, is_for_end_user, undecided};
 use crate::causes::configure::is_packaged;
 use crate::causes::load::origin::is_compiled_module;
 
@@ -32,7 +32,7 @@ pub(super) fn module(environment: &Environment, name: &str) -> Finding {
         return hidden_by_isolation(environment, name, distribution);
     }
     let summary = format!("The Python module {name} is not installed for the interpreter that runs this step.");
-    if name == "pip" && !is_at_hand(environment) && !is_packaged(environment) {
+    if name == "pip" && is_for_end_user(environment) {
         let fix = Fix::new("Give that interpreter a pip; for the distribution's own Python, install its pip package.");
         return missing(name, summary).fix(fix.by(Remedy::command(["python3", "-m", "ensurepip", "--upgrade"])));
     }

@@ -2,7 +2,7 @@
 
 use buildwhy_model::{CauseId, Change, Environment, Finding, Fix, Remedy, Versioned, Wrapper};
 
-use crate::advice::{is_at_hand, is_packaged};
+use crate::advice::is_for_end_user;
 
 const MINIMUM_SETTING: &str = "CMAKE_POLICY_VERSION_MINIMUM";
 
@@ -34,7 +34,7 @@ pub fn old_minimum(environment: &Environment, file: Option<&str>) -> Finding {
     let assume = Fix::new(format!("Set {MINIMUM_SETTING} to 3.5, so that CMake takes that as the project's minimum."));
     let mut fixes = [raise.by(Remedy::BuildEdit { change }), assume.by(setting)];
     // Without the project at hand, nothing shows that the reader can edit it.
-    if is_a_download(environment, shown) || !is_at_hand(environment) && !is_packaged(environment) {
+    if is_a_download(environment, shown) || is_for_end_user(environment) {
         fixes.reverse();
     }
     Finding::likely(CauseId::VersionMismatch, summary)
@@ -79,7 +79,7 @@ pub fn old_policy(environment: &Environment, policy: &str, is_set_to_old: bool, 
         }
     };
     let mut fixes = [Fix::new(port).by(Remedy::BuildEdit { change }), stay];
-    if is_set_to_old && !is_at_hand(environment) && !is_packaged(environment) {
+    if is_set_to_old && is_for_end_user(environment) {
         fixes.reverse();
     }
     Finding::likely(CauseId::VersionMismatch, summary).transition("CMake 4").culprit(policy).fixes(fixes)
