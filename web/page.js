@@ -18,6 +18,7 @@
  * @property {string[]} headlines
  * @property {Record<string, string>} lines
  * @property {string} markdown
+ * @typedef {{memory: WebAssembly.Memory, room: (length: number) => number, unpack: () => number}} Unpacker
  */
 
 const MAX_MEGABYTES = 256;
@@ -42,10 +43,21 @@ const engine = compileEngine();
 let worker;
 let typing = 0;
 
+/** @param {string} id */
+const embedded = (id) => Uint8Array.from(atob(byId(id).textContent), (character) => character.charCodeAt(0));
+
 async function compileEngine() {
-  const packed = Uint8Array.from(atob(byId("engine").textContent), (character) => character.charCodeAt(0));
-  const unpacked = new Blob([packed]).stream().pipeThrough(new DecompressionStream("gzip"));
-  return WebAssembly.compile(await new Response(unpacked).arrayBuffer());
+  const { instance } = await WebAssembly.instantiate(embedded("unpacker"));
+  const unpacker = /** @type {Unpacker} */ (/** @type {unknown} */ (instance.exports));
+  /** @param {number} length */
+  const shared = (length) => {
+    // Making room may grow the memory, which replaces its buffer.
+    const start = unpacker.room(length) >>> 0;
+    return new Uint8Array(unpacker.memory.buffer, start, length);
+  };
+  const packed = embedded("engine");
+  shared(packed.length).set(packed);
+  return WebAssembly.compile(shared(unpacker.unpack()));
 }
 
 /**

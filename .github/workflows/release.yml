@@ -19,7 +19,7 @@ jobs:
             wasm32-unknown-unknown
           sudo apt-get update
           sudo apt-get install -y --no-install-recommends musl-dev gcc-aarch64-linux-gnu libc6-dev-arm64-cross \
-            gcc-mingw-w64-x86-64-win32 binaryen zopfli
+            gcc-mingw-w64-x86-64-win32 binaryen
       - name: Build
         run: |
           for target in x86_64-unknown-linux-musl aarch64-unknown-linux-gnu x86_64-pc-windows-gnu web; do
