@@ -106,8 +106,8 @@ impl<'a> Published<'a> {
                  Cargo.toml allows). If it binds a system library, take the release for that library's version."
             ),
             Self::Wheel(name) => format!(
-                "If you only install {}, it is compiled because this release has no wheel for your Python or system. \
-                 Take its newest release (loosen any pin), or an older Python that it has wheels for.",
+                "If you only install {}, take its newest release (loosen any pin), or an older Python, one that it \
+                 has wheels for or was written for. It is built here because no wheel of this release fits.",
                 name.unwrap_or("the package")
             ),
             Self::Gem(name) => format!(

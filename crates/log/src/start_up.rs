@@ -20,6 +20,9 @@ const PASSES_ON: &str = "fail|could not|couldn't|unable|find|found|no such|exist
     install|import|.so|version|invalid literal|unpack|above|died|terminated|pipe|eof|connection|timed out|timeout";
 /// They only describe the machine, and scripts call them to see whether they are there.
 const QUERIES: &[&str] = &["nvidia-smi", "rocm-smi", "amd-smi", "rocminfo", "lspci", "lscpu", "lsb_release", "sysctl"];
+/// As ComfyUI, Uvicorn, Gradio and llama.cpp say it.
+const READY: [&str; 4] =
+    ["To see the GUI go to", "Application startup complete", "Running on local URL", "server is listening on"];
 /// Bounds on the work for one log.
 const MOST_LINES: usize = 400;
 const MOST_ENTRIES: usize = 100;
@@ -31,8 +34,28 @@ pub fn excuse(steps: &mut Steps, end: &Window) {
             entry.standing = entry.standing.min(Standing::Doubtful);
         }
     }
+    before_ready(steps, end);
     before_kernel(steps);
     before_exception(steps, end);
+}
+
+/// A server that fails after it has said that it is ready was not stopped by what came before. A GPU that it did
+/// without may still be why.
+fn before_ready(steps: &mut Steps, end: &Window) {
+    let entries = steps.groups.iter().flat_map(|group| &group.entries);
+    let fatal = entries.filter(|entry| entry.standing == Standing::Fatal).map(|entry| entry.line);
+    let Some((first, last)) = fatal.clone().min().zip(fatal.max()).filter(|(first, last)| first < last) else { return };
+    let lines = between(first, last, end);
+    let Some(ready) = lines.iter().find(|raw| READY.iter().any(|words| raw.has(words))) else { return };
+    let entries = steps.groups.iter_mut().filter(|group| group.step.target.is_none()).flat_map(|it| &mut it.entries);
+    for entry in entries.filter(|entry| entry.line < ready.number && !is_about_gpu(&entry.event)) {
+        entry.standing = entry.standing.min(Standing::Warning);
+    }
+}
+
+fn is_about_gpu(event: &Event) -> bool {
+    use Event::*;
+    matches!(event, NoGpu { .. } | DriverMismatch { .. } | WrongBackend { .. } | GpuAccessDenied { .. })
 }
 
 /// A program that goes on to fail in a GPU kernel was not stopped by what it missed.
@@ -94,13 +117,9 @@ fn first_uncaught<'a>(steps: &'a Steps, end: &Window) -> Option<(usize, &'a Entr
 
 fn is_outlived(entry: &Entry, exception: &Line, exception_line: u64, end: &Window) -> bool {
     let part = missed_part(&entry.event);
-    let is_about_gpu = matches!(
-        entry.event,
-        Event::NoGpu { .. } | Event::DriverMismatch { .. } | Event::WrongBackend { .. } | Event::GpuAccessDenied { .. }
-    );
     let is_other = matches!(entry.event, Event::Other { .. } | Event::PythonApiMissing { .. });
     let is_named = |name: &str| name.len() > 2 && exception.has(&name.to_ascii_lowercase());
-    if !(part.is_some() || is_about_gpu || is_other) || part.is_some_and(is_named) {
+    if !(part.is_some() || is_about_gpu(&entry.event) || is_other) || part.is_some_and(is_named) {
         return false;
     }
     // What logs through glog is no Python code.

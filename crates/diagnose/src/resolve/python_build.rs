@@ -23,4 +23,11 @@ pub fn pin(plan: &mut Plan, name: &str, constraint: &str) {
         None => &["PIP_CONSTRAINT", "PIP_BUILD_CONSTRAINT"],
     };
     variables.iter().for_each(|variable| plan.set_variable(variable, Some(FILE)));
+    let is_uv_pip = environment.invocation.as_ref().is_some_and(|known| known.words.iter().any(|word| word == "pip"));
+    if environment.under(Wrapper::Uv) && !is_uv_pip {
+        plan.say(format!(
+            "Only `uv pip` reads that variable. For `uv sync`, `uv run` and `uv add`, put \
+             build-constraint-dependencies = [\"{name}{constraint}\"] under [tool.uv] in pyproject.toml."
+        ));
+    }
 }

@@ -49,7 +49,7 @@ rows!(pub static SIGNS: Sign as Gleaned = Gleaned::Sign, |m| {
     "dockerfile" | "failed to solve" | "docker run" => Sign::Wrapper(Wrapper::Docker),
     "colcon" | "starting >>>" | "/opt/ros/" => Sign::Wrapper(Wrapper::Colcon),
     "ament_" => has_word(m, &["ament"]).then_some(Sign::Wrapper(Wrapper::Colcon)),
-    "/torch/" | "\\torch\\" | "pytorch" | "torch_use_cuda_dsa" | "torch_use_hip_dsa"
+    "/torch/" | "\\torch\\" | "pytorch" | "torch_cuda_arch_list" | "torch_use_cuda_dsa" | "torch_use_hip_dsa"
         => Sign::Wrapper(Wrapper::PyTorch),
     "wsl environment" | "/usr/lib/wsl" | "-wsl2" => Sign::Wrapper(Wrapper::Wsl),
 
@@ -71,7 +71,8 @@ rows!(pub static SIGNS: Sign as Gleaned = Gleaned::Sign, |m| {
     "xcode" => has_word(m, &["xcode", "xcodebuild"]).then_some(Sign::Platform(Platform::MacOs)),
     "program files" | ".vcxproj" | ".exe " | "error lnk" | "lld-link" | "[winerror" | "dll load failed"
         | "identification is msvc" | "process_begin: createprocess" | "as an internal or external command"
-        | ": error 0x7e" | "selecting windows sdk" | "/etc/x64/makeconf" | "the name of a cmdlet" | "^rc pass 1:"
+        | ": error 0x7e" | "0xc0000005"
+        | "selecting windows sdk" | "/etc/x64/makeconf" | "the name of a cmdlet" | "^rc pass 1:"
         => Sign::Platform(Platform::Windows),
 
     "cmakefiles" | "cmakelists" | "compiler identification" | "] linking c" | "] building c"
@@ -122,6 +123,7 @@ pub fn note(sign: Sign, line: &Line, environment: &mut Environment) {
         Sign::Platform(Platform::Suse) if environment.platform == Some(Platform::Fedora) => {
             environment.platform = Some(Platform::Suse);
         }
+        Sign::Platform(Platform::Windows) if lists_other_systems_folders(line) => {}
         Sign::Platform(platform) => environment.platform = environment.platform.or(Some(platform)),
         Sign::System(_) if is_package_listing(line) => {}
         // The generator says more than the Make or wrapper that runs it.
@@ -149,9 +151,17 @@ pub fn note_drive(line: &Line, environment: &mut Environment) {
         Some(b'/') => starts_at_drive(line.text.as_bytes(), colon),
         _ => false,
     };
-    if environment.platform.is_none() && memchr::memchr_iter(b':', text).any(is_drive) {
+    if environment.platform.is_none()
+        && memchr::memchr_iter(b':', text).any(is_drive)
+        && !lists_other_systems_folders(line)
+    {
         environment.platform = Some(Platform::Windows);
     }
+}
+
+/// A portable build script shows every folder that it would try.
+fn lists_other_systems_folders(line: &Line) -> bool {
+    line.has_any(&["'/usr/", "'/opt/"]) && line.has("', '")
 }
 
 /// That a tool is installed does not show that the build uses it.

@@ -114,6 +114,9 @@ pub fn failed_test(line: &Line, window: &Window) -> Option<Event> {
         .or_else(|| by_tap(line))
         .or_else(|| by_ctest(line))
         .or_else(|| by_meson(line))
+        // Boost.Test and doctest, which write as compilers do.
+        .or_else(|| line.after("error: in '")?.split_once("': ").map(|(name, _)| name).filter(|_| line.has("): ")))
+        .or_else(|| text.strip_suffix(" is NOT correct!")?.split_once("ERROR: ").map(|(_, check)| check))
         // Perl's harness and Maven's.
         .or_else(|| {
             line.around("(Wstat: ").filter(|_| !line.has("(wstat: 0 ") || !line.has("failed: 0")).map(|(name, _)| name)

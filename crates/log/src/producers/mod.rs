@@ -91,6 +91,8 @@ pub struct State {
     referrer: Option<(ObjectRef, u64)>,
 }
 
+const PIP_RETRIES: usize = 5;
+
 /// Lines that stand beside a failure of any kind, and sound like its cause.
 const CHATTER: &[&str] = &[
     // Spack, of each package that a failure kept it from.
@@ -144,6 +146,7 @@ fn read_line(line: &Line, window: &Window, state: &mut State) -> Option<Said> {
         .map(Said::Event)
         .or_else(|| compiler::others::read(line, window).map(Said::Event))
         .or_else(|| compiler::read_quoted(line, window).map(Said::Event))
+        .or_else(|| runtime::crash::read(line, window).map(Said::Event))
         .or_else(|| verdicts::read_vague(line, window))
         .or_else(|| unknown::read(line, window).map(Said::Event))
 }
@@ -192,7 +195,10 @@ fn read_anywhere(line: &Line, window: &Window) -> Option<Found> {
             | Event::GpuCodeMissing { .. }
             | Event::GpuAccessDenied { .. }
     );
-    let is_aside = (is_warning && !is_about_gpu) || found.event == Event::InGpuGroup;
+    // pip only warns of an index that it cannot reach, and then finds no release.
+    let is_lost_index = matches!(found.event, Event::DownloadFailed { .. })
+        && window.raw_ahead().take(PIP_RETRIES + 1).any(|raw| raw.has("(from versions: none)"));
+    let is_aside = (is_warning && !is_about_gpu && !is_lost_index) || found.event == Event::InGpuGroup;
     let is_decisive = found.is_decisive || !is_aside && ends_the_job(&found.event);
     let standing = match () {
         () if is_aside => Standing::Warning,

@@ -1,6 +1,7 @@
 //! Lines that have the shape of an error and a wording that no producer knows.
 
 use super::runtime::loader::frames;
+use super::runtime::statement;
 use super::{Found, sentence};
 use crate::line::{Line, occurrences};
 use crate::window::Window;
@@ -81,6 +82,10 @@ pub fn read(line: &Line, window: &Window) -> Option<Found> {
     if is_handled_lookup(line, window) {
         return None;
     }
+    if let Some(event) = statement::read(line, window) {
+        let quote = if let Event::Other { message } = &event { Some(message.clone()) } else { None };
+        return Some(Found { quote, related: raised_through(line, window), ..event.into() });
+    }
     let message = if line.has("panicked at") { Some(panic_message(line, window)) } else { error_message(line) };
     let message = message.or_else(|| continued_below(line, window)).or_else(|| ending_a_traceback(line, window));
     let message = message.or_else(|| of_onnx_runtime(line, window)).or_else(|| of_uv(line, window));
@@ -141,10 +146,13 @@ fn bounds_a_value(event: &Event, line: &Line) -> bool {
 
 /// Someone who brings only a few lines has picked the error, even if it does not call itself one.
 fn hint(line: &Line, window: &Window) -> Option<Found> {
-    if !is_paste(window) || !complains(line) {
+    // An exception in a wrapper's words is still the only error that a paste may have.
+    let is_raised = line.text.starts_with("RuntimeError: ") && !line.has_any(&["exit", "see above", "subprocess"]);
+    if !is_paste(window) || !complains(line) && !is_raised {
         return None;
     }
-    let is_called_an_error = line.has_any(&[" error: ", " fatal: "]) && !line.has("0 error");
+    let is_tagged = window.raw.starts_with(b"[ERROR] ");
+    let is_called_an_error = is_tagged || is_raised || line.has_any(&[" error: ", " fatal: "]) && !line.has("0 error");
     let quoted = || is_called_an_error.then(|| Event::Other { message: line.shown.clone() });
     Some(Found { is_hint: true, standing: Standing::Doubtful, ..guess(line, window).or_else(quoted)?.into() })
 }
@@ -156,8 +164,21 @@ pub fn is_paste(window: &Window) -> bool {
 /// Whether a line without the shape of an error has the words of one.
 pub fn complains(line: &Line) -> bool {
     const COMPLAINTS: &[&str] = &[
-        "error", "fail", "cannot", "can't", "unable", " not ", "invalid", "unknown", "unsupp", "incompat", "missing",
-        "require", "bad ", "must be",
+        "error",
+        "exception",
+        "fail",
+        "cannot",
+        "can't",
+        "unable",
+        " not ",
+        "invalid",
+        "unknown",
+        "unsupp",
+        "incompat",
+        "missing",
+        "require",
+        "bad ",
+        "must be",
     ];
     let is_remark = line.has_any(&["warn", "note:", "info", "optional", "?", "skipping", "falling back", "disabl"])
         || line.starts("#");
@@ -197,7 +218,8 @@ fn sounds_fatal(line: &Line) -> bool {
         || line.starts_any(&["error! ", "fatal ", "error - ", "error : ", "the runner has received a shutdown signal"])
         || line.text.starts_with("E: ")
         || line.text.starts_with("ERROR ")
-        || line.lower.ends_with(": fatal error")
+        || [": fatal error", ": rocm error", ": cuda error"].iter().any(|end| line.lower.ends_with(end))
+        || line.starts("gpuassert: ")
         || line.has("] check failed: ")
         || line.has_any(&[
             "terminating due to uncaught exception",
@@ -235,7 +257,9 @@ fn of_onnx_runtime(line: &Line, window: &Window) -> Option<String> {
 
 /// uv ends a chain of causes with the deepest, which need not call itself an error.
 fn of_uv(line: &Line, window: &Window) -> Option<String> {
-    let is_deepest = window.raw.trim_ascii_start().starts_with("╰─▶".as_bytes());
+    let is_cause = |raw: &[u8]| raw.starts_with(b"  cause: ");
+    let is_deepest = window.raw.trim_ascii_start().starts_with("╰─▶".as_bytes())
+        || is_cause(window.raw) && !window.raw_ahead().next().is_some_and(|next| is_cause(next.bytes));
     (is_deepest && !is_echo(line) && !line.starts("call to ")).then(|| line.shown.clone())
 }
 
@@ -307,7 +331,9 @@ fn outside_configure(event: Event) -> Option<Event> {
 fn is_qualified_class(head: &str) -> bool {
     let Some((module, class)) = head.rsplit_once('.') else { return false };
     let is_camel = class.starts_with(char::is_uppercase) && class.chars().all(|c| c.is_ascii_alphabetic());
-    let is_of_errors = ["exception", "error"].iter().any(|word| module.contains(word)) || class.ends_with("NotFound");
+    let is_of_errors = ["exception", "error"].iter().any(|word| module.contains(word))
+        || class.ends_with("NotFound")
+        || class.starts_with("Invalid");
     is_camel && is_of_errors && module.chars().all(|c| c.is_ascii_lowercase() || "._".contains(c))
 }
 

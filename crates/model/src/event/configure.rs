@@ -11,7 +11,11 @@ pub enum Skew {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Unsatisfied {
     /// The index has no release that fits; `offered` is the newest that it has.
-    NoRelease { offered: Option<String> },
+    NoRelease {
+        offered: Option<String>,
+        /// What a release that was passed over asks of Python.
+        python: Option<String>,
+    },
     /// The requirement excludes these others.
     Conflict { with: Vec<String> },
     /// The wheel was made for another Python or platform.

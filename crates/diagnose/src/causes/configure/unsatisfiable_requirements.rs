@@ -20,7 +20,16 @@ fn diagnose(case: &Case) -> Vec<Finding> {
     });
     let Some((clue, requirement, reason)) = first else { return Vec::new() };
     let (summary, fixes) = match reason {
-        Unsatisfied::NoRelease { offered } => no_release(case.environment(), requirement, offered.as_deref()),
+        Unsatisfied::NoRelease { offered, python } => {
+            let (summary, mut fixes) = no_release(case.environment(), requirement, offered.as_deref());
+            let other_python = python.as_ref().map(|python| {
+                format!("Use a Python that is {python}, in a new environment: pip passed over a release that needs it.")
+            });
+            // With releases on offer, moving the pin is less work.
+            let place = usize::from(offered.is_some());
+            fixes.splice(place..place, other_python);
+            (summary, fixes)
+        }
         Unsatisfied::Conflict { with } => conflict(requirement, with),
         Unsatisfied::ForeignWheel => (
             format!("{requirement} was built for another Python, system or CPU, as the end of its name says."),

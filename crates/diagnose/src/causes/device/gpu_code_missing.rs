@@ -235,7 +235,7 @@ fn diagnose(case: &Case) -> Vec<Finding> {
         vendor,
         available: Some(available).filter(|targets| !targets.is_empty()),
         is_pytorchs: environment.under(Wrapper::PyTorch),
-        split_wheel: split_wheel(environment),
+        split_wheel: split_wheel(environment, &clues[0].entry.quote),
         is_on_windows: environment.platform == Some(Platform::Windows),
     };
     let may_be_integrated = lack.target.and_then(amd_target).is_none_or(|known| known.integrated);
@@ -255,7 +255,22 @@ fn diagnose(case: &Case) -> Vec<Finding> {
         finding.fixes.retain(|fix| *fix != first);
         finding.fixes.insert(0, first);
     }
+    let finding = with_other_causes(finding, vendor, &clues[0].entry.quote);
     vec![finding.causing(after_failed_start(case, &clues)).explaining(clues)]
+}
+
+/// The runtime also says these of code that is there, and that it cannot load.
+fn with_other_causes(mut finding: Finding, vendor: Option<Vendor>, error: &str) -> Finding {
+    let is_unreadable = error.contains("kernel image is invalid") || error.contains("_INVALID_IMAGE");
+    if !is_unreadable && !error.contains("shared object initialization failed") {
+        return finding;
+    }
+    if is_unreadable && vendor == Some(Vendor::Nvidia) {
+        let driver = "Update the NVIDIA driver, or take a build for an older CUDA: an old driver cannot read a newer \
+            toolkit's code.";
+        finding.fixes.insert(0, Fix::new(driver));
+    }
+    finding.doubted("`buildwhy inspect` on the program's GPU library shows whether it has code for this GPU.")
 }
 
 /// The target of an integrated GPU that the program lists beside a card, and the card's index.
@@ -266,13 +281,17 @@ fn integrated_beside_card(environment: &Environment) -> Option<(String, usize)> 
     Some((targets[place(true)?].clone(), place(false)?))
 }
 
-fn split_wheel(environment: &Environment) -> Option<(&'static str, Option<&str>)> {
+fn split_wheel<'a>(environment: &'a Environment, error: &str) -> Option<(&'static str, Option<&'a str>)> {
     let is_split = |torch: &&Version| {
         let rocm = torch.label().and_then(|label| Version::parse(label.strip_prefix("rocm")?));
         rocm.is_some_and(|release| release.is(SPLIT_WHEELS))
     };
     if let Some(torch) = environment.version("torch").filter(is_split) {
         return Some(("torch", Some(torch.as_str())));
+    }
+    // Before the split, this folder's name ended in a family of GPUs.
+    if error.split(['/', '\\']).any(|folder| folder == "_rocm_sdk_libraries") {
+        return Some(("rocm", None));
     }
     let is_wheel = environment.fact("rocm")?.installed_by == Some(Installer::Wheel);
     (is_wheel && environment.has("rocm", SPLIT_WHEELS)).then_some(("rocm", None))

@@ -40,6 +40,7 @@ fn cause_of(case: &Case, clue: Clue) -> Option<CauseId> {
         Event::UndefinedSymbol { .. } => Some(CauseId::MissingDefinition),
         Event::Code(_) => match reading::leads(case).iter().find(|lead| lead.clue.index == clue.index)?.reading {
             Own => Some(CauseId::SourceError),
+            Include { .. } => Some(CauseId::MissingInclude),
             UnknownApi | Foreign(_) => Some(CauseId::ApiMismatch),
             _ => None,
         },

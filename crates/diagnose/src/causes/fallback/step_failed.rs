@@ -1,7 +1,7 @@
 use buildwhy_model::words::{listed, shorten};
 use buildwhy_model::{CauseId, Clue, Environment, Event, Finding, Fix, Order, Remedy, Standing, path};
 
-use super::demand;
+use super::{crash, demand};
 use crate::Case;
 use crate::advice::{is_at_hand, is_for_end_user, is_packaged};
 use crate::causes::Cause;
@@ -45,6 +45,7 @@ fn diagnose(case: &Case) -> Vec<Finding> {
                 let finding = demand::read(environment, chief)
                     .or_else(|| skew::read(chief))
                     .or_else(|| kernel_library::read(chief))
+                    .or_else(|| crash::read(environment, chief))
                     .unwrap_or_else(|| failed(environment, chief));
                 findings.push(finding.notes(outlived(case, chief)).explaining(clues));
             }

@@ -49,7 +49,8 @@ pub(crate) fn read(clue: Clue) -> Option<Finding> {
 
 fn of_misfit(Misfit { owner, name, relation, direction }: &Misfit, package: Option<&str>) -> Finding {
     let user = package.unwrap_or("The calling code");
-    let summary = format!("{user} seems written for another release of {owner}: the installed one {relation} {name}.");
+    let summary =
+        format!("{user} seems written for another release of the package with {owner}, which here {relation} {name}.");
     let settle = "See whether code or settings of your own supply that object or argument; then the slip is there.";
     let fix = match package {
         Some(package) => format!(

@@ -61,7 +61,7 @@ rows!(pub static WORDINGS: Event = |m| {
     "invalid -march= option: {}"
         => Event::FlagRejected { flag: format!("-march={}", m.get(0)), tool: Some("as".into()) },
     "-error-unknown switch: {}" | "error: unrecognized arguments: {}" | ":: unrecognized option: {}"
-        | "invalid flag in #cgo {}: {}" | "error: unexpected argument {} found" | "error: no such option: {}"
+        | "invalid flag in #cgo {}: {}" | "error: unexpected argument {} found" | "no such option: {}"
         | "error: option {} not recognized" => rejected_by_other_tool(m),
     "error: {..}" => complained_about(m).and_then(|flag| rejected(m, flag)),
     "erreur: {..}" | "fehler: {..}" | "error: {..}" | "ошибка: {..}" | "错误: {..}"

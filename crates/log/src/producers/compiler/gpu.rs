@@ -74,7 +74,7 @@ rows!(pub static WORDINGS: Event = |m| {
     "unsupported .version {}; current version is {}" => Event::UnreadableObject {
         file: None,
         reason: Unreadable::Version {
-            producer: Some(format!("PTX {}", m.get(0))),
+            producer: Some(format!("a compiler for PTX {}", m.get(0))),
             reader: Some(format!("ptxas for PTX {}", m.get(1))),
         },
     },

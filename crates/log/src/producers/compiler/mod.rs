@@ -33,9 +33,12 @@ pub fn read(line: &Line, window: &Window) -> Option<Said> {
     // A logger puts the place that logs in brackets.
     let is_logged =
         head.rsplit_once(']').is_some_and(|(tag, after)| location(tag).is_some() && location(after).is_none());
-    // A C++ exception names the place that threw it.
-    let is_thrown = head.starts_with("what():");
-    if is_logged || (is_thrown || head.split(':').next().is_some_and(path::is_object)) && !has_column {
+    // A C++ exception names the place that threw it, and OpenCV's go on with a negative number.
+    let is_thrown = head.starts_with("what():") || line.text[start..].starts_with(" (-");
+    if is_logged
+        || is_from_a_library(&line.lower[head.len()..start])
+        || (is_thrown || head.split(':').next().is_some_and(path::is_object)) && !has_column
+    {
         return None;
     }
     let at = location(head).or_else(|| wrapped_location(head, window)).or_else(|| fortran_location(head, window));
@@ -98,6 +101,12 @@ pub fn read(line: &Line, window: &Window) -> Option<Said> {
         && !head.contains(','))
     .then_some(Vendor::Nvidia);
     Some(Said::Event(Found { at, related, quote, further_lines, vendor, standing, ..event.into() }))
+}
+
+/// Programs check their calls with macros that print the place, and then "CUDA error" or the like.
+fn is_from_a_library(severity: &str) -> bool {
+    const STARTS: [&str; 9] = ["cu", "hip", "roc", "hsa", "miopen", "nccl", "rccl", "opencl", "mpi"];
+    STARTS.iter().any(|start| severity.trim_start_matches([':', ' ']).starts_with(start))
 }
 
 fn untagged_warning(message: &Line, window: &Window) -> Option<Event> {
@@ -280,10 +289,10 @@ fn fortran_location(head: &str, window: &Window) -> Option<Location> {
 
 fn is_build_script(file: &str) -> bool {
     path::has_extension(
-        file,
+        file.trim_end_matches('\''),
         &[
-            "build", "ac", "am", "in", "m4", "bazel", "bzl", "targets", "props", "xml", "rst", "md", "spec", "vcxproj",
-            "csproj", "proj", "py", "rs", "go", "txt", "ninja", "sh", "cmake", "mk",
+            "lua", "build", "ac", "am", "in", "m4", "bazel", "bzl", "targets", "props", "xml", "rst", "md", "spec",
+            "vcxproj", "csproj", "proj", "py", "rs", "go", "txt", "ninja", "sh", "cmake", "mk",
         ],
     ) || path::file_name(file) == "BUILD"
 }

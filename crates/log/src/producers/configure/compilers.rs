@@ -34,6 +34,7 @@ rows!(pub static WORDINGS: Event = |m| {
     "error: executables created by {} compiler {..} are not runnable" => failing(None, Some(m.get(1))),
     "cannot compute suffix of object files" | "cannot compute suffix of executables"
         | "unable to detect linker for compiler" | "c compiler test failed" | "no working c compiler found"
+        | "could not find a working compiler"
         => failing(None, checked_compiler(m).as_deref()),
     "error: compiler {..} cannot compile programs" | "error: compiler {..} can not compile programs"
         | "{} is unable to create an executable file" => failing(None, Some(m.get(0))),

@@ -2,11 +2,15 @@
 
 use crate::line::Line;
 use crate::pattern::Match;
-use crate::{Event, Unsatisfied, path, words};
+use crate::window::Window;
+use crate::{Event, Unsatisfied, Version, path, words};
 
 const MOST_NAMES: usize = 12;
 const LINES_OF_REASON: usize = 12;
 const LONGEST_REASON: usize = 260;
+/// pip may name yanked releases in between.
+const LINES_TO_VERDICT: usize = 2;
+const SATISFIES_NONE: &str = "version that satisfies the requirement ";
 
 rows!(pub static WORDINGS: Event = |m| {
     "unmet build dependencies: {..}" => Event::BuildDependenciesUnmet { names: debian_names(m.get(0)) },
@@ -28,9 +32,14 @@ rows!(pub static WORDINGS: Event = |m| {
 
     "could not find a version that satisfies the requirement {..}" => {
         let wrapped = m.window.ahead(1).find(|next| next.starts("(from versions"));
-        no_release(&format!("{} {}", m.get(0), wrapped.map_or(String::new(), |next| next.text.clone())))
+        no_release(&format!("{} {}", m.get(0), wrapped.map_or(String::new(), |next| next.text.clone())), m.window)
     },
-    "no matching distribution found for {}" => unsatisfiable(m.get(0), Unsatisfied::NoRelease { offered: None }),
+    "ignored the following versions that require a different python" => {
+        let verdict = m.window.ahead(LINES_TO_VERDICT).find(|next| next.has(SATISFIES_NONE))?;
+        no_release(verdict.after(SATISFIES_NONE)?, m.window)
+    },
+    "no matching distribution found for {}"
+        => unsatisfiable(m.get(0), Unsatisfied::NoRelease { offered: None, python: None }),
     "{} is not a supported wheel on this platform"
         => unsatisfiable(path::file_name(m.get(0)), Unsatisfied::ForeignWheel),
     "cannot install {..} because these package versions have conflicting"
@@ -75,13 +84,31 @@ fn rpm_name(requirement: &str) -> &str {
 }
 
 /// `torch==1.7 (from versions: 2.0, 2.1)`.
-fn no_release(rest: &str) -> Option<Event> {
+fn no_release(rest: &str, window: &Window) -> Option<Event> {
     let listed = rest.split_once("(from versions: ").and_then(|(_, list)| list.split(')').next()?.rsplit(", ").next());
     let is_numbered = |text: &str| text.starts_with(|c: char| c.is_ascii_digit());
     // A lone 0.0.1 only holds the name.
     let is_release = |newest: &&str| is_numbered(newest) && newest.strip_prefix("0.0.1").is_none_or(is_numbered);
     let offered = listed.filter(is_release).map(|newest| newest.trim_end_matches([',', ' ']).to_owned());
-    Some(unsatisfiable(rest.split([' ', ';']).next()?, Unsatisfied::NoRelease { offered }))
+    let requirement = rest.split([' ', ';']).next()?;
+    let mut lines = [window.line()].into_iter().chain(window.behind(LINES_TO_VERDICT));
+    let python = lines.find_map(|line| python_for(requirement, offered.is_some(), &line));
+    Some(unsatisfiable(requirement, Unsatisfied::NoRelease { offered, python }))
+}
+
+/// pip lists `1.2 Requires-Python <3.12; ...` for all the packages of a run together, and sorts that as text.
+fn python_for(requirement: &str, has_others: bool, line: &Line) -> Option<String> {
+    let list = line.after("require a different python version: ")?.split("; ");
+    let mut releases = list.filter_map(|entry| entry.split_once(" Requires-Python "));
+    let (_, python) = match requirement.split_once("==") {
+        Some((_, pin)) => releases.find(|(release, _)| *release == pin)?,
+        None if has_others => return None,
+        None => {
+            let numbered = releases.filter_map(|(release, python)| Some((Version::parse(release)?, python)));
+            numbered.max_by(|(one, _), (other, _)| one.compare(other)).map(|(_, python)| ("", python))?
+        }
+    };
+    Some(python.to_owned())
 }
 
 /// uv words a release that does not exist, or has no wheel for this system, as it does a conflict.
@@ -89,7 +116,7 @@ fn absent_release(found: &Match) -> Option<Event> {
     let reason = reason_below(found)?;
     let unlisted = reason.split_once("there is no version of ").and_then(|(_, rest)| rest.split(' ').next());
     let unbuilt = || reason.split_once(" has no wheels with")?.0.rsplit(' ').next();
-    Some(unsatisfiable(unlisted.or_else(unbuilt)?, Unsatisfied::NoRelease { offered: None }))
+    Some(unsatisfiable(unlisted.or_else(unbuilt)?, Unsatisfied::NoRelease { offered: None, python: None }))
 }
 
 fn pips_reasons(found: &Match) -> Vec<String> {

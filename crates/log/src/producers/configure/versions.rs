@@ -32,12 +32,12 @@ rows!(pub static WORDINGS: Event = |m| {
         => rejected("Python", m.optional(0), at_least(m.get(2))),
     "{} version {} or higher is required" | "{} version {} or newer is required" | "{} {} or newer is required"
         | "{} {} or higher is required"
-        => m.get(1).starts_with(|c: char| c.is_ascii_digit()).then(|| {
+        => (m.get(1).starts_with(|c: char| c.is_ascii_digit()) && !m.line.has("compute capability")).then(|| {
             let found = m.line.after(" found ").map(crate::pattern::first_name);
             let found = found.filter(|it| it.starts_with(|c: char| c.is_ascii_digit()));
             rejected(m.get(0), found.map(str::to_owned), at_least(m.get(1)))
         }),
-    "error: none of values [{}] are supported by" => too_old("the compiler"),
+    "error: none of values [{}] are supported by" => too_old("C or C++ compiler"),
 
     "version mismatch error.{..}this is {} {}," => Event::AutotoolsOutdated { program: m.own(1) },
     "{} is missing on your system" | "{}: command not found"
@@ -49,7 +49,9 @@ rows!(pub static WORDINGS: Event = |m| {
     "error{..}module compiled against api version" => too_old("NumPy"),
     "error{..}module compiled against abi version" | "error: numpy.core.multiarray failed to import"
         | "numpy.ndarray size changed" => other_release("NumPy"),
-    "compiled using numpy 1.x cannot be run" | "numpy.dtype size changed" => rejected("NumPy", None, Some("<2".into())),
+    "compiled using numpy 1.x cannot be run" | "numpy.dtype size changed{..}expected 96 from c header, got 88"
+        => rejected("NumPy", None, Some("<2".into())),
+    "numpy.dtype size changed" => other_release("NumPy"),
     "error: missing parentheses in call to 'print'" | "error: name 'execfile' is not defined"
         => rejected("Python", None, Some("<3".into())),
     "error: invalid mode: 'ru'" => rejected("Python", None, Some("<3.11".into())),

@@ -70,7 +70,9 @@ fn from_terminal(window: &Window) -> Option<(Line, usize)> {
 fn opens_a_message(before: &[u8], piece: &[u8]) -> bool {
     const OPENINGS: &str = "error: |ERROR: |fatal error: |warning: |nvcc fatal|nvcc error|ptxas |nvlink |CMake Error|\
         configure: |/usr/bin/ld: |collect2: |make: |make[|gmake: |gmake[|ninja: |FAILED: |Traceback (";
-    !matches!(before.last(), Some(b' ' | b':')) && OPENINGS.split('|').any(|start| piece.starts_with(start.as_bytes()))
+    let follows_a_file = before.ends_with(b".dll") && piece.first().is_some_and(u8::is_ascii_alphabetic);
+    let is_opening = OPENINGS.split('|').any(|start| piece.starts_with(start.as_bytes()));
+    follows_a_file || is_opening && !matches!(before.last(), Some(b' ' | b':'))
 }
 
 /// Whether this line begins as lines do, so that it is no rest of the one before.

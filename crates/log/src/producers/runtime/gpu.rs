@@ -21,7 +21,7 @@ rows!(pub static WORDINGS: Event = |m| {
     "/dev/kfd{..}no such file" => none(Some(Vendor::Amd), NoGpuSign::DeviceFileAbsent("/dev/kfd".into())),
     "unable to open /dev/kfd" => none(Some(Vendor::Amd), NoGpuSign::DeviceFileUnusable("/dev/kfd".into())),
     "{} not supported in kfd" => none(Some(Vendor::Amd), NoGpuSign::Unsupported(m.optional(0))),
-    "rocr: unsupported gpu" | "kfd{..}pci rejects atomics" | "amdgpu is not supported"
+    "rocr: unsupported gpu" | "agent creation failed" | "kfd{..}pci rejects atomics" | "amdgpu is not supported"
         => none(Some(Vendor::Amd), NoGpuSign::Unsupported(gfx(m.line))),
 
     "driver version is insufficient" | "errorinsufficientdriver" | "driver on your system is too old"
@@ -62,7 +62,7 @@ rows!(pub static WORDINGS: Event = |m| {
         | "hipblaslt on a unsupported architecture" | "not compiled with any cuda arch" | "hiperror_t(303)"
         | "hiperror_t(209)" | "hiperror_t(98)" | "no longer supports this gpu"
         | "hip error: invalid kernel file" | "cannot find symbol with name" | "invalid device symbol"
-        | "agent creation failed" | "hiperrorinvalidkernelfile" | "addfatbinary{..}failed" | "missing code object"
+        | "hiperrorinvalidkernelfile" | "addfatbinary{..}failed" | "missing code object"
         | "incompatible: processor mismatch" | "no images found compatible with"
         | "hsa_status_error_invalid_code_object" | "hsa_status_error_incompatible_arguments" | "error_invalid_image"
         | "kpack_load_code_object failed"
@@ -95,7 +95,7 @@ rows!(pub static WORDINGS: Event = |m| {
 
     "memory access fault by gpu" | "hsa_status_error_memory_aperture" | "hsa_status_error_memory_fault"
         | "illegal memory access" | "errorillegaladdress" | "error_illegal_address" | "error: misaligned address"
-        | "cuda error (700)" | "cuda error 700" | "hip error 700"
+        | "memory critical error by agent" | "cuda error (700)" | "cuda error 700" | "hip error 700"
         => Event::GpuFault { kind: "a memory access fault".into() },
     "error: cuda out of memory" | "error: hip out of memory" | "cuda error: out of memory" | "hip error: out of memory"
         | "rocm error: out of memory" | "hiperroroutofmemory" | "cuda_error_out_of_memory"
@@ -123,6 +123,7 @@ rows!(pub static WORDINGS: Event = |m| {
         | "hip{..}: no device" | "no amd gpu" | "hip_error_nodevice" | "hsa_init{..}failed"
         | "hsa_status_error_not_initialized" => none(Some(Vendor::Amd), NoGpuSign::NoneCounted),
     "hsa api call failure{..}returned 4104" | "hsa api call failure{..}returned 4107" | "hsa_init failed"
+        | "hsa api call failure{..}returned hsa_status_error:"
         | "hipgetdevicecount{..}failed" | "failed to initialize rocm" | "error: no hip devices"
         => none(Some(Vendor::Amd), NoGpuSign::NoneCounted),
     "hsa_status_error_out_of_resources" => m.window.behind(2).any(|line| line.has("rocminfo"))

@@ -11,7 +11,9 @@ const LONG_NAME: usize = 150;
 rows!(pub static RESOURCES: Event = |m| {
     "internal error: writing file" | "no space left on device" | "disk quota exceeded"
         | "is not enough space on the disk" | "ran out of disk space" | "error: enospc"
-        => Event::DiskFull { path: named_path(m.line).filter(|path| path.contains(['/', '\\', '.'])) },
+        // inotify gives the same error for its limit on watches.
+        => (!m.line.has("file watchers"))
+            .then(|| Event::DiskFull { path: named_path(m.line).filter(|path| path.contains(['/', '\\', '.'])) }),
     // Python names a file only where that, and not the command, is too long.
     "filename or extension is too long: '" | "error: {..}filename longer than 260 characters"
         => Event::TooLong { what: Overlong::Path },
@@ -127,13 +129,12 @@ rows!(pub static FILES: Event = |m| {
         | "^cannot find -l{}"
         => Event::library_not_found(if m.line.has("find -l") { format!("-l{}", m.get(0)) } else { m.own(0) }),
     "^illegal instruction" | "] illegal instruction" | "sigill: illegal instruction"
-        | "fatal python error: illegal instruction"
+        | "fatal python error: illegal instruction" | "signal 4: sigill"
         => Event::Code(crate::CodeProblem::IllegalInstruction),
     "llvm::crashrecoverycontext::runsafely"
         => Event::ToolCrashed { tool: Some("clang".into()), detail: "a backtrace".into(), is_gccs: false },
     "^segmentation fault" | "] segmentation fault"
         => is_making_an_object(m).then(|| crashed(None, m.line)),
-    "] segmentation fault" | "^segmentation fault" => Event::Other { message: m.line.shown.clone() },
 });
 
 /// Windows says that a file does not exist when its path has more than 259 characters.

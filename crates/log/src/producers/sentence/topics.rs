@@ -40,7 +40,8 @@ const TOPICS: &[Topic] = &[
             "code object|code_object|fatbin|fat binary|kernel image|device image|device code|cubin|hsaco|tensile| isa ",
             " no |not |n't |missing|invalid|incompat|mismatch|unsupp|load|unable",
         ],
-        event: no_kernels,
+        // These work while the code is built.
+        event: |line| no_kernels(line).filter(|_| !line.has_any(&["fatbinary", "nvlink", "ccache", "bundler"])),
     },
     Topic { lists: &["gfx1|gfx8|gfx9", UNFIT], event: no_kernels },
     Topic {
@@ -71,10 +72,7 @@ const TOPICS: &[Topic] = &[
         event: |line| no_gpu(line).filter(|_| starts_the_runtime(line)),
     },
     Topic {
-        lists: &[
-            "blas_status|dnn_status|miopenstatus|sparse_status|fft_",
-            "not_supported|arch_mismatch|unknownerror|not_implemented|notimplemented",
-        ],
+        lists: &["blas_status|dnn_status|miopenstatus|sparse_status|fft_", "arch_mismatch|unknownerror"],
         event: no_kernels,
     },
     Topic {

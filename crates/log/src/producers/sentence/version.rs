@@ -15,11 +15,13 @@ const REACH: usize = 8;
 
 wordings!(pub static SHAPES: Event = |m| {
     "was removed in {} {}" | "has been removed in {} {}" => removed_in(m.get(0), m.get(1)),
+    "requires a newer version of {}" | "needs a newer version of {}"
+        => is_telling(m.get(0)).then(|| Event::VersionSkew { subject: m.own(0), skew: Skew::TooOld }),
     "too old" | "too new" | "or newer" | "or higher" | "or later" | "or above" | "or greater" | "at least"
         | "unsupported" | "minimum" | "must be" | "only support" | "and above" | "or lower" | "or earlier"
         | "not supported" | "not support" | "wrong version" | " >=" | "mismatch" | "not compatible" | "incompatible"
         | "require" | "need" | "older than" | "newer than" | "no longer supported" | "not match" | "upgrade" | "too low"
-        | "less than" | "maximum supported version" | "please install{..}, found" | "expected version" | "was built for"
+        | "miscompile" | "less than" | "maximum supported version" | "please install{..}, found" | "expected version" | "was built for"
         | "was built with" | "was built against"
         | "was compiled for" | "was compiled with" | "was compiled against" => numbered(m.line),
     "gnu make >= {} is required" | "gnu make {} or newer" | "gnu make {} or later"
@@ -89,11 +91,15 @@ fn part(words: &[&str], at: usize) -> Part {
         Some("lower" | "earlier" | "older" | "below") => Part::Bound("<="),
         _ if follows(" be less than | be lower than | be older than | be below ") => Part::Bound("<"),
         // "Versions older than 5 are refused" asks for the other side.
-        _ if words[at].ends_with('+') || follows(">=| least | minimum | older than | lower than | less than ") => {
+        _ if words[at].ends_with('+')
+            || follows(">=| least | minimum | older than | lower than | less than ")
+            || follows(" prior to | earlier than ") =>
+        {
             Part::Bound(">=")
         }
         _ if before.ends_with(&format!("< {}", words[at])) || words[at].starts_with('<') && !follows("<=") => {
-            if before.contains(" and ") || before.contains(", ") { Part::Bound("<") } else { Part::Wanted }
+            let ends_a_range = at > 0 && words[at - 1].starts_with('>') || before.contains(" and ");
+            if ends_a_range { Part::Bound("<") } else { Part::Wanted }
         }
         _ if follows("<=| up to | maximum | most ") => Part::Bound("<="),
         _ if follows(" have | found | got | detected | using | running | installed | current | unsupported ")
@@ -149,6 +155,20 @@ fn apart(word: &str) -> impl Iterator<Item = &str> {
     [name, bound].into_iter().filter(|part| !part.is_empty())
 }
 
+/// The condition that avoids a range which the message calls bad: `<2` for "does not work with Foo 2 or later".
+fn refused_side(words: &[&str], numbers: &[(usize, &str, Part)], message: &Line) -> Option<String> {
+    const LEADS: [&str; 5] =
+        ["not work with", "not support", "not yet support", "not compatible with", "incompatible with"];
+    const VERDICTS: [&str; 6] =
+        ["not supported", "not yet supported", "unsupported", "incorrect", "miscompile", "broken"];
+    let &(at, number, _) = numbers.iter().find(|(.., part)| *part == Part::Bound(">="))?;
+    let is_onwards = !message.has_any(&[" than ", "prior to", "minimum", "least", "require", "need", " use ", "only"]);
+    let lead = words[..at].iter().rposition(|word| is_telling(word)).map(|name| words[..name].join(" "));
+    let is_refused = lead.is_some_and(|lead| LEADS.iter().any(|end| lead.ends_with(end)))
+        || numbers.len() == 1 && VERDICTS.iter().any(|verdict| words[at..].join(" ").contains(verdict));
+    (is_onwards && is_refused).then(|| format!("<{number}"))
+}
+
 fn numbered(message: &Line) -> Option<Event> {
     let words: Vec<&str> = message.words().flat_map(apart).collect();
     let numbers: Vec<(usize, &str, Part)> =
@@ -183,9 +203,13 @@ fn numbered(message: &Line) -> Option<Event> {
         message.has_any(&["not supported", "unsupported"]) && !message.has_any(&["require", "need", "use "]);
     let plain =
         numbers.iter().find(|(.., part)| *part == Part::Wanted).filter(|_| found.is_some() || !is_refusal(message));
-    let bound = bounds.filter(|_| !is_inverted || message.has_any(&[" than ", "minimum", "least"]));
+    let bound = bounds.filter(|_| !is_inverted || message.has_any(&[" than ", "prior to", "minimum", "least"]));
+    let bound = refused_side(&words, numbers, message).or(bound);
     let listed = plain.and_then(|&(at, ..)| {
-        let last = || words[at..].iter().map_while(|word| number(word)).last().map(str::to_owned);
+        let last = || {
+            let list = words[at..].iter().filter(|word| !["and", "or", subject].contains(word));
+            list.map_while(|word| number(word)).last().map(str::to_owned)
+        };
         range(&words, at).or_else(last)
     });
     let wanted = range(&words, first).or(bound).or(listed);

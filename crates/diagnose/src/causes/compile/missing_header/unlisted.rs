@@ -126,7 +126,10 @@ fn of_fortran(file: &str, module: &str) -> Vec<Fix> {
 fn of_c_library(environment: &Environment, holder: Wanted) -> Vec<Fix> {
     match environment.platform {
         Some(Platform::Windows) => {
-            vec![Fix::new("Build from a Developer Command Prompt, which names the C library's headers.")]
+            vec![Fix::new(
+                "If it is a header of standard C, build from a Developer Command Prompt. Microsoft's C library lacks \
+                 those of POSIX, such as unistd.h: take a release that supports Windows, or build with MinGW or in WSL.",
+            )]
         }
         Some(Platform::MacOs) => {
             vec![Fix::new("Install Apple's SDK with `xcode-select --install`, or correct -isysroot.")]

@@ -77,6 +77,8 @@ const HARMLESS: &[&str] = &[
     "-fno-tree-",
     "-fno-ipa-",
 ];
+/// How argparse, clap and optparse refuse an option.
+const OF_COMMAND_LINES: &[&str] = &["unrecognized arguments: ", "unexpected argument ", "no such option: "];
 const HANDED_ON: &[&str] = &["-Wl,", "-Wa,", "-Wp,"];
 const FOR_HIP: &[&str] =
     &["--offload-arch", "--hip-", "--rocm-", "-amdgpu", "--amdgpu", "-mllvm", "-fgpu-rdc", "--cuda-gpu-arch", "-xhip"];
@@ -135,7 +137,10 @@ fn diagnose(case: &Case) -> Vec<Finding> {
     let Some((first, (.., tool))) = clues.first().and_then(|clue| Some((*clue, rejection(*clue)?))) else {
         return Vec::new();
     };
-    let tool = tool.or_else(|| first.command().map(|command| command.program())).unwrap_or("The compiler");
+    let is_for_a_program = OF_COMMAND_LINES.iter().any(|words| first.entry.quote.contains(words));
+    let unnamed = if is_for_a_program { "The program" } else { "The compiler" };
+    let tool = tool.or_else(|| first.command().map(|command| command.program())).unwrap_or(unnamed);
+    let is_for_a_program = is_for_a_program || path::has_extension(tool, &["py", "sh"]);
     let mut refusals: Vec<Refusal> = Vec::new();
     for (clue, (flag, offered, _)) in clues.iter().filter_map(|clue| Some((*clue, rejection(*clue)?))) {
         if refusals.len() < MAX_QUESTIONS && refusals.iter().all(|known| known.flag != flag) {
@@ -146,7 +151,10 @@ fn diagnose(case: &Case) -> Vec<Finding> {
     let left_over = case
         .beside(first)
         .filter(|other| matches!(other.event, Event::CommandGarbled { sign: Garbling::SplitPath, .. }));
-    let finding = run_together(&refusals[0]).unwrap_or_else(|| word(tool, &refusals, case.environment()));
+    let finding = match is_for_a_program && case.environment().invocation.is_none() {
+        true => of_program(tool, &refusals),
+        false => run_together(&refusals[0]).unwrap_or_else(|| word(tool, &refusals, case.environment())),
+    };
     vec![finding.explaining(clues.iter().copied()).causing(left_over)]
 }
 
@@ -171,6 +179,18 @@ fn run_together(refusal: &Refusal) -> Option<Finding> {
     Some(Finding::likely(CauseId::MalformedCommand, summary).culprit(flag).fix(fix))
 }
 
+/// No build file or CFLAGS has the options of a program that compiles nothing.
+fn of_program(tool: &str, refusals: &[Refusal]) -> Finding {
+    let flags = listed(refusals.iter().map(|refusal| refusal.flag));
+    let fix = format!(
+        "Take {flags} out of the command, or write what --help now lists for it. If a script passes it, use the \
+         releases of the programs that the script was written for, mostly newer ones, or update the script."
+    );
+    Finding::likely(CauseId::UnsupportedFlag, format!("{tool} does not know {flags}, at least in this release."))
+        .culprits([refusals[0].flag, tool])
+        .fix(Fix::new(fix))
+}
+
 fn word(tool: &str, refusals: &[Refusal], environment: &Environment) -> Finding {
     let flags: Vec<&str> = refusals.iter().map(|refusal| refusal.flag).collect();
     let first = &refusals[0];
@@ -178,14 +198,6 @@ fn word(tool: &str, refusals: &[Refusal], environment: &Environment) -> Finding 
         Some(spelling) => format!("{tool} does not know {}, which is a misspelling of {spelling}.", first.flag),
         None => format!("{tool} does not know {}, which is meant for another tool or release.", listed(&flags)),
     };
-    if path::has_extension(tool, &["py", "sh"]) && environment.invocation.is_none() {
-        let fix = format!(
-            "Use the release of {tool}, and of the programs that it runs, that the command was written for, mostly a \
-             newer one. Otherwise take {} out of the command; --help lists what it takes.",
-            listed(&flags)
-        );
-        return Finding::likely(CauseId::UnsupportedFlag, summary).culprits([first.flag, tool]).fix(Fix::new(fix));
-    }
     let mut fixes = Vec::from_iter(other_tool(tool, &flags).filter(|_| first.spelling.is_none()));
     if environment.under(Wrapper::KernelModule) {
         let kernels = "The flags are the kernel's: build the module with the compiler that built it, which \

@@ -125,6 +125,9 @@ fn program(case: &Case, given: &str) -> Finding {
         false => undecided(finding, environment, "Read the line that runs it: buildwhy knows no program of that name."),
     };
     let obtain = match (tool(name), library) {
+        (Some(_), _) if name == "cc1plus" => {
+            Fix::new("Install g++, in the same release as the gcc that ran.").by(Wanted::Tool(name.to_owned()))
+        }
         (Some(_), _) => install(name),
         (None, Some(library)) => Fix::new(format!("Install the development files of {}, for {name}.", library.name))
             .by(Wanted::Library(library.name.to_owned())),

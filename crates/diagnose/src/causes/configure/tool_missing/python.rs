@@ -1,6 +1,7 @@
 //! A Python module that the build imports and does not find.
 
 use buildwhy_knowledge::{api_change, python_module};
+use buildwhy_model::words::{distinct, listed};
 use buildwhy_model::{Environment, Finding, Fix, Remedy, Setting, Wanted, Wrapper};
 
 use super::{install, missing};
@@ -92,14 +93,14 @@ fn hidden_by_isolation(environment: &Environment, name: &str, distribution: Opti
     );
     let shown = distribution.unwrap_or(name);
     let in_own_environment = |needs: &[&str]| {
-        let first = if needs.is_empty() { String::new() } else { format!("Install {} first. ", needs.join(" and ")) };
+        let first = if needs.is_empty() { String::new() } else { format!("Install {} first. ", listed(needs)) };
         let fix = Fix::new(format!("{first}Build with --no-build-isolation, which lets the build see your {shown}."));
         let fix = fix.by(Setting::Argument { word: "--no-build-isolation".into() });
         needs.iter().fold(fix, |fix, need| fix.by(Wanted::Python((*need).to_owned())))
     };
     // Without isolation nothing installs the build backend either.
     let choices: Vec<Vec<&str>> = match environment.invocation {
-        None => vec![distribution.into_iter().collect()],
+        None => vec![distinct(distribution.into_iter().chain(["setuptools", "wheel"]))],
         Some(_) => vec![
             vec![],
             vec!["setuptools"],

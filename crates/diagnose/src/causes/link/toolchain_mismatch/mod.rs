@@ -95,7 +95,7 @@ fn other_release(
     [producer, reader]: [&Option<String>; 2],
     environment: &Environment,
 ) -> Finding {
-    let is_cuda = clue.step.linker == Some(Linker::Nvlink) || reader.as_ref().is_some_and(|it| it.starts_with("ptxas"));
+    let is_cuda = clue.step.linker == Some(Linker::Nvlink);
     let made = match producer {
         Some(producer) if is_cuda => format!("CUDA release {producer}"),
         Some(producer) => producer.clone(),
@@ -111,6 +111,11 @@ fn other_release(
     }
     if is_cuda {
         let advice = "Use one CUDA toolkit: the nvcc on PATH and the libraries under CUDA_HOME are of different ones.";
+        return finding.fix(Fix::new(advice));
+    }
+    if read_by.starts_with("ptxas") {
+        let advice = "Take ptxas from the toolkit of whatever wrote the PTX, or a newer one: put that toolkit's bin \
+            folder first in PATH. In conda or pip, give all of the compiler's packages one release.";
         return finding.fix(Fix::new(advice));
     }
     // Relocatable device code is bitcode with or without -flto.
