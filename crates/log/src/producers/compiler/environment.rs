@@ -18,7 +18,8 @@ rows!(pub static WORDINGS: Event = |m| {
         => Event::HeaderNotFound { header: m.own(0) },
     "error in opening the compiled module file{..}[{}]"
         => Event::HeaderNotFound { header: format!("{}.mod", m.get(1).to_ascii_lowercase()) },
-    "^{} file not found" | "^include file {} not found" | "^{}: no such file" | "cannot open source file {}" | "cannot open include file: {}"
+    "^{} file not found" | "^include file {} not found" | "^{}: no such file"
+        | "cannot open source file {}" | "cannot open include file: {}"
         | "cannot open module file {}" | "can't open module file {}" | "could not open source file {}"
         | "can't open included file {}" | "cannot open source file: {}" | "no include path in which to search for {}"
         | "^c1083{..}: {..}: " | "^c1083{..}: {}" | "^{} file not" | "^{}: no such" => missing_file(m),

@@ -21,7 +21,8 @@ wordings!(pub static SHAPES: Event = |m| {
         | "unsupported" | "minimum" | "must be" | "only support" | "and above" | "or lower" | "or earlier"
         | "not supported" | "not support" | "wrong version" | " >=" | "mismatch" | "not compatible" | "incompatible"
         | "require" | "need" | "older than" | "newer than" | "no longer supported" | "not match" | "upgrade" | "too low"
-        | "miscompile" | "less than" | "maximum supported version" | "please install{..}, found" | "expected version" | "was built for"
+        | "miscompile" | "less than" | "maximum supported version" | "please install{..}, found"
+        | "expected version" | "was built for"
         | "was built with" | "was built against"
         | "was compiled for" | "was compiled with" | "was compiled against" => numbered(m.line),
     "gnu make >= {} is required" | "gnu make {} or newer" | "gnu make {} or later"

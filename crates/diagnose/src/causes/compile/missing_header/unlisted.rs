@@ -128,7 +128,7 @@ fn of_c_library(environment: &Environment, holder: Wanted) -> Vec<Fix> {
         Some(Platform::Windows) => {
             vec![Fix::new(
                 "If it is a header of standard C, build from a Developer Command Prompt. Microsoft's C library lacks \
-                 those of POSIX, such as unistd.h: take a release that supports Windows, or build with MinGW or in WSL.",
+                 those of POSIX, such as unistd.h: take a release that supports Windows, or use MinGW or WSL.",
             )]
         }
         Some(Platform::MacOs) => {
