@@ -44,7 +44,9 @@ let worker;
 let typing = 0;
 
 /** @param {string} id */
-const embedded = (id) => Uint8Array.from(atob(byId(id).textContent), (character) => character.charCodeAt(0));
+function embedded(id) {
+  return Uint8Array.from(atob(byId(id).textContent), (character) => character.charCodeAt(0));
+}
 
 async function compileEngine() {
   const { instance } = await WebAssembly.instantiate(embedded("unpacker"));
