@@ -35,6 +35,7 @@ pub fn add_advice(finding: &mut Finding, file: &str, environment: &Environment) 
     if environment.under(Wrapper::Cargo)
         && matches!(finding.cause, LibraryNotFound | PackageNotFound)
         && finding.source.is_none()
+        && environment.vendor.is_none()
     {
         let own_copy = "Many -sys crates can compile their own copy: turn on the crate's feature `bundled` or \
             `vendored`.";

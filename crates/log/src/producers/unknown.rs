@@ -13,7 +13,11 @@ const TIDYING: &[&str] = &["rm:", "ls:", "find:", "rmdir:", "du:", "df:", "grep:
 
 /// What wrappers say around any failure.
 const ECHOES: &[&str] = &[
-    "subprocess",
+    "subprocess-",
+    "subprocess.",
+    "subprocess returned",
+    "subprocess failed",
+    "a subprocess",
     "returned non-zero",
     "failed with exit",
     "exit code",
@@ -147,7 +151,7 @@ fn bounds_a_value(event: &Event, line: &Line) -> bool {
 /// Someone who brings only a few lines has picked the error, even if it does not call itself one.
 fn hint(line: &Line, window: &Window) -> Option<Found> {
     // An exception in a wrapper's words is still the only error that a paste may have.
-    let is_raised = line.text.starts_with("RuntimeError: ") && !line.has_any(&["exit", "see above", "subprocess"]);
+    let is_raised = line.text.starts_with("RuntimeError: ") && !line.has_any(&["exit", "see above"]);
     if !is_paste(window) || !complains(line) && !is_raised {
         return None;
     }
@@ -166,6 +170,8 @@ pub fn complains(line: &Line) -> bool {
     const COMPLAINTS: &[&str] = &[
         "error",
         "exception",
+        "unrecogni",
+        "illegal",
         "fail",
         "cannot",
         "can't",

@@ -9,13 +9,14 @@ const CLASHES: &str = "mutually exclusive|not supported with|not supported when|
     not be used with|not be used together|not be combined|conflicts with|not both|cannot both|at the same time|only \
     one of";
 const NEEDS: &str = " requires | needs | depends on |only be used with |only supported with ";
-const UNSET: &str = " must be set| must be defined| must be specified| is not set| not set.| needs to be set";
+const UNSET: &str = " must be set| must be defined| must be specified| is not set| not set.| needs to be set|\
+     to be set| to be defined| but not set";
 const LACKS: &str = " built without | compiled without | configured without | not built with | not compiled with |\
      not configured with | not been built with | not been compiled with ";
 const MUST_HAVE: &str = " be built with | be compiled with | be configured with ";
 /// What may stand between a sentence's subject and its verb, and subjects that name nothing.
 const FILLER: &str = "was were is are has have been must should need needs to only can also library libraries version \
-    installation module package file code project it this that your the";
+    be cannot reliably installation module package file code project it this that your the";
 const COMPILERS: &[&str] = &["clang", "clang++", "gcc", "g++", "msvc", "nvcc", "hipcc", "clang-cl", "amdclang++"];
 /// Packages of Go's own library, and built-in names that came late.
 const GO_STANDARD: &str = "atomic binary bytes cmp context debug errors exec filepath fs http io maps math netip os \
@@ -50,6 +51,10 @@ impl<'a> Said<'a> {
     }
 
     fn of_options(&self, environment: &Environment, is_in_code: bool) -> Option<Finding> {
+        // "Cannot both be disabled" asks for the opposite of a clash.
+        if self.around("be disabled|be off|be used without").is_some() {
+            return None;
+        }
         let given = distinct(words(self.text).filter(|word| is_option(word)));
         let (summary, fix) = match given[..] {
             [first, ..] if self.around(&format!("{} to ", first.to_ascii_lowercase())).is_some_and(is_way_round) => {

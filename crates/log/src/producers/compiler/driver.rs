@@ -47,14 +47,16 @@ rows!(pub static WORDINGS: Event = |m| {
     "error: invalid feature modifier {} in {}" => rejected(m, m.get(1)),
     // nvcc reads -Ofast as the level "fast".
     "fatal   : 'fast': expected a number" => rejected(m, "-Ofast"),
-    "invalid arch name {}" | "unknown architecture {}" | "error: unknown target triple {}"
+    "unknown architecture {}" | "error: {} and {} are incompatible"
+        => speaker(m.line).map(|tool| Event::FlagRejected { flag: m.own(0), tool: Some(tool) }),
+    "invalid arch name {}" | "error: unknown target triple {}"
         | "error: unknown arch name {}" | "error: the option {} cannot be specified on this target"
         | "error: option {} cannot be specified on this target" | "error: invalid feature modifier {} in"
         | "error: invalid feature modifier in {}" | "error: unknown abi name {}"
         => Event::FlagRejected { flag: m.own(0), tool: speaker(m.line) },
     "error d8016 : {}" | "error d8016: {}" | "fatal   : redefinition of argument {}"
         | "fatal   : incompatible redefinition for option {}" | "fatal   : {}: expected a number"
-        | "error: {} and {} are incompatible" | "error: cannot specify {} with {}"
+        | "error: cannot specify {} with {}"
         => Event::FlagRejected { flag: m.own(0), tool: speaker(m.line) },
     "unknown target cpu {}" => rejected(m, &format!("-march={}", m.get(0))),
     "unrecognised emulation mode: {}" | "unknown emulation: {}" => rejected(m, &format!("-m {}", m.get(0))),

@@ -32,8 +32,9 @@ wordings!(static TOPICS: Event = |m| {
 pub fn read(message: &Line, window: &Window) -> Option<Event> {
     // A header's own check is a sentence like a build script's.
     let is_check = message.has_any(&["#error", "c1189"]);
-    let stated =
-        is_check.then(|| sentence::read(message, window).or_else(|| sentence::topics::read(message))).flatten();
+    let stated = is_check
+        .then(|| sentence::read(message, window).or_else(|| sentence::topics::read_in_build(message)))
+        .flatten();
     match stated {
         Some(Event::PlatformUnsupported { .. }) => stated,
         _ => TOPICS.read(message, window).or_else(|| refused_feature(message, is_check)).or(stated),

@@ -85,7 +85,7 @@ fn read_own_words(message: &Line, window: &Window, sought: Option<Event>) -> Fou
             Found { related: failed_check::absent_finder(window).into_iter().collect(), ..stated.into() }
         }
         (Some(stated), _) => stated.into(),
-        (None, None) => match sentence::topics::read(message) {
+        (None, None) => match sentence::topics::read_in_build(message) {
             Some(event) => Found { standing: Standing::Doubtful, ..event.into() },
             None => Event::Other { message: message.text.clone() }.into(),
         },

@@ -72,6 +72,11 @@ fn refused_value(message: &Line, name: &str) -> Option<Event> {
     let before = &message.text[..message.lower.find(lead)?];
     let after_name =
         before.split_once(name).and_then(|(_, rest)| rest.strip_prefix([':', '='])?.split_whitespace().next());
-    let value = first_quoted(before).filter(|value| *value != name).or(after_name.map(bare));
-    Some(invalid(Some(name.to_owned()), value.unwrap_or(""), choices.split(". ").next()?))
+    let after_name = after_name.map(bare).filter(|word| !["Invalid", "Unknown", "Unsupported"].contains(word));
+    let value = first_quoted(before).filter(|value| *value != name).or(after_name);
+    let choices = choices.split(". ").next()?;
+    let choices = choices.rsplit_once(": ").map_or(choices, |(_, list)| list);
+    let choices = choices.split(" for ").next()?.split(" when ").next()?;
+    let is_prose = choices.split(' ').any(|word| ["must", "the", "those", "these", "them", "please"].contains(&word));
+    (!is_prose).then(|| invalid(Some(name.to_owned()), value.unwrap_or(""), choices))
 }

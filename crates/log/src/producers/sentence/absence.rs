@@ -37,7 +37,8 @@ wordings!(pub static SHAPES: Event = |m| {
     "{..} missing" => m.line.lower.ends_with(" missing").then(|| absent(last_clause(m.get(0)), m.line)).flatten(),
     "please install {..}" | "must install {..}" | "need to install {..}" | "you need {..}" | "you must have {..}"
         | "build without {..}" | "compile without {..}" | "make sure {..} is installed" | "make sure {..} are installed"
-        | "ensure {..} is installed" => absent(first_clause(m.get(0)), m.line),
+        | "ensure {..} is installed"
+        => (!asks_for_a_release(first_clause(m.get(0)))).then(|| absent(first_clause(m.get(0)), m.line)).flatten(),
     "{} is not set" | "{} not set" | "{} is not defined" | "{} not defined" | "{} must be set" | "{} must be defined"
         | "{} environment variable" | "please set {}" | "specify {}" | "set the {}" | "define {}"
         => unset_root(m.get(0)),
@@ -45,7 +46,9 @@ wordings!(pub static SHAPES: Event = |m| {
         => words_of(m.get(0)).next_back().filter(|word| word.contains(['/', '\\', '.'])).map(absent_file),
     // These words have many other uses, so only a lone name counts.
     " requires {..}" | " needs {..}" | "{..} required" | "^missing {..}"
-        => only_name(first_clause(m.get(0))).and_then(|_| absent(first_clause(m.get(0)), m.line)),
+        => only_name(first_clause(m.get(0)))
+            .filter(|_| !asks_for_a_state(m.get(0)))
+            .and_then(|_| absent(first_clause(m.get(0)), m.line)),
 });
 
 const CLAUSE_ENDS: &[&str] = &[". ", "! ", ", ", "; ", " - ", " -- ", " but ", " because ", " and ", " ("];
@@ -53,6 +56,17 @@ const CLAUSE_ENDS: &[&str] = &[". ", "! ", ", ", "; ", " - ", " -- ", " but ", "
 const OTHER_THINGS: &str = "function symbol section parentheses image attribute key argument arguments separator \
     operand value field column method user rule element node entry token profile names";
 const PROGRAM_NOUNS: &str = "executable program binary tool utility command interpreter assembler linker";
+
+/// "Foo < 2" and "a recent version of Foo", which may well be installed.
+fn asks_for_a_release(phrase: &str) -> bool {
+    phrase.contains('<') || says(phrase, "recent newer older") && says(phrase, "version")
+}
+
+/// What follows "needs" in "needs to be followed by" and "needs foo to be enabled".
+fn asks_for_a_state(rest: &str) -> bool {
+    let is_installed = [" be installed", " be present", " be available"].iter().any(|state| rest.contains(state));
+    rest.starts_with("to ") || rest.contains(" to be ") && !is_installed || rest.starts_with("either ")
+}
 
 fn first_clause(text: &str) -> &str {
     let ends = CLAUSE_ENDS.iter().chain(&[" in ", " to ", " on ", " at ", " for ", " or "]);
@@ -94,6 +108,10 @@ pub fn is_known(name: &str) -> bool {
 
 fn absent(phrase: &str, message: &Line) -> Option<Event> {
     let is_option = words_of(phrase).next_back().is_some_and(|noun| says(noun, "option options"));
+    // These are everyday words too.
+    if matches!(phrase, "make" | "node") && message.has("install") {
+        return Some(absent_tool(phrase, ToolKind::Program));
+    }
     if is_option || says(phrase, OTHER_THINGS) {
         return None;
     }
@@ -129,7 +147,7 @@ fn by_file_name(phrase: &str, is_program: bool) -> Option<Event> {
 }
 
 fn compiler(phrase: &str) -> Option<Event> {
-    if !says(phrase, "compiler compilers") || first_quoted(phrase).is_some() {
+    if !says(phrase, "compiler compilers") || first_quoted(phrase).is_some() || says(phrase, "support") {
         return None;
     }
     let language = ["C++", "CXX", "C", "Fortran", "CUDA", "HIP"].into_iter().find(|language| says(phrase, language));
@@ -149,7 +167,12 @@ fn script_module(phrase: &str) -> Option<Event> {
 }
 
 fn by_name(name: &str, phrase: &str, is_program: bool, message: &Line) -> Event {
+    let unnamed = Event::NeedUnmet { message: message.shown.clone(), name: None };
+    let is_plain = name.bytes().all(|byte| byte.is_ascii_lowercase());
     match is_known(name) {
+        true if says(name, "python python3 perl") && says(phrase, "packages modules dependencies") => unnamed,
+        // Names take no article, and seldom end as verbs do.
+        false if is_plain && (name.ends_with("ed") || !is_program && has_article(phrase, name)) => unnamed,
         true if is_program && tool(name).is_some() => absent_tool(name, ToolKind::Program),
         true if says(phrase, "header headers library libraries development") => {
             Event::PackageNotFound { name: name.to_owned(), finder: Finder::Script }
@@ -165,6 +188,10 @@ fn by_name(name: &str, phrase: &str, is_program: bool, message: &Line) -> Event 
             unset_root(name).unwrap_or(Event::NeedUnmet { message: message.shown.clone(), name: Some(name.to_owned()) })
         }
     }
+}
+
+fn has_article(phrase: &str, name: &str) -> bool {
+    phrase.strip_suffix(name).is_some_and(|before| says(before, "a an the one"))
 }
 
 /// What a Python exception misses is mostly a module or a program, and seldom a library's development files.

@@ -2,6 +2,7 @@
 //! so they are read by their shape, and only inside a message that is known to be an error.
 
 mod absence;
+mod bounds;
 pub mod topics;
 mod version;
 
@@ -17,14 +18,15 @@ use crate::{Event, PlatformProblem, SourceKind, TargetProblem};
 const FILLER: &str = "* a about above an and any appropriate are as assembler at available be been binary build \
     building but by cannot check cmake's command compatible compile compiler compiling configure correct could \
     current currently default dependencies dependency detected dev devel development directory does either \
-    encountered environment equal error exact executable expected fatal file files first following for found from \
-    functional gnu greater has have header headers higher host if in include includes install installation installed \
-    interpreter is it its later least less lib libraries library libs linker location lower make mandatory minimum \
-    mismatch module modules more must necessary need needed needs neither newer no not of old older on one only \
-    option or order our package packages path please prerequisite problem program proper recent release requested \
-    require required requires runtime so some sorry specified suitable support supported sure system target than that \
-    the them then these this those to too tool toolkit tools unable unsupported usable use used using utility valid \
-    variable version versions was we were which will with working you your";
+    encountered environment equal error exact executable expected fatal file files first folder following for found \
+    framework from functional gnu greater has have header headers higher host if in include includes install \
+    installation installed interpreter is it its later least less lib libraries library libs linker location lower \
+    make mandatory minimum mismatch missing module modules more must necessary need needed needs neither newer no not \
+    of old older on one only option or order our package packages path please prerequisite problem program proper \
+    recent release requested require required requires root runtime shared so some sorry specified static suitable \
+    support supported sure system target than that the them then these this those threaded to too tool toolkit tools \
+    unable unsupported usable use used using utility valid variable version versions was we were which will with \
+    working you your";
 
 const CPUS: &[&str] = &[
     "aarch64",
@@ -78,8 +80,14 @@ fn gpu_target(message: &Line) -> Option<Event> {
         number.is_some_and(|number| number.starts_with(|c: char| c.is_ascii_digit()))
     };
     let target = message.text.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').find(is_target);
-    let is_about_targets =
-        message.has_any(&["compute capabilit", "gpu arch", "gpus or newer", "cuda arch", "gpu target"]);
+    let is_about_targets = message.has_any(&[
+        "compute capabilit",
+        "device capability",
+        "gpu arch",
+        "gpus or newer",
+        "cuda arch",
+        "gpu target",
+    ]);
     let is_unset = target.is_none() && message.has_any(&[" none ", "not set", "be set", "be defined"]);
     let lacks_a_tool = message.has("not found");
     ((target.is_some() || is_about_targets) && !lacks_a_tool).then(|| Event::GpuTargetRejected {

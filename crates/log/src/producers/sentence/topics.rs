@@ -51,7 +51,11 @@ const TOPICS: &[Topic] = &[
         },
     },
     Topic {
-        lists: &[GPU, "built|compiled|build", "without|not built|not compiled|not enabled|cpu-only|cpu only"],
+        lists: &[
+            GPU,
+            "built|compiled|build",
+            "ed without|lt without|not built|not compiled|not enabled|cpu-only|cpu only",
+        ],
         event: |_| Some(Event::WrongBackend { package: None, wanted: None }),
     },
     Topic { lists: &["opencl|clget", "platform"], event: |_| Some(Event::NoOpenClPlatform) },
@@ -90,7 +94,11 @@ const TOPICS: &[Topic] = &[
         ],
         event: |_| Some(Event::GpuFault { kind: "an exception".into() }),
     },
-    Topic { lists: &["download| clone | cloning ", FAILED], event: |line| Some(download(line)) },
+    Topic {
+        lists: &["download| clone | cloning ", FAILED],
+        // In capitals it is part of an option's name.
+        event: |line| (!line.shows("DOWNLOAD_")).then(|| download(line)),
+    },
     Topic {
         lists: &["fetch|retriev|connect|proxy|network", FAILED],
         event: |line| line.has("://").then(|| download(line)),
@@ -100,7 +108,11 @@ const TOPICS: &[Topic] = &[
         event: |line| Some(Event::DownloadFailed { source: file_in(line), reason: DownloadProblem::Checksum }),
     },
     Topic {
-        lists: &["memory", "out of|not enough|insufficient|cannot allocate|unable to allocate|failed to allocate"],
+        lists: &[
+            "memory",
+            "out of m|out of gpu|out of device|out of host|out of shared|out of video|not enough|\
+            insufficient|cannot allocate|unable to allocate|failed to allocate",
+        ],
         event: |line| {
             let is_on_gpu = line.has_any(&["gpu", "device memory", "vram", "cuda", "hipmalloc", "rocm"]);
             Some(if is_on_gpu { Event::GpuOutOfMemory } else { Event::OutOfMemory { program: None } })
@@ -166,6 +178,12 @@ pub fn read(message: &Line) -> Option<Event> {
     said.prepare();
     let fits = |topic: &&Topic| topic.lists.iter().all(|list| said.has_one_of(list));
     TOPICS.iter().filter(fits).find_map(|topic| (topic.event)(message))
+}
+
+/// For a check that is made while configuring or compiling, when no kernel has run.
+pub fn read_in_build(message: &Line) -> Option<Event> {
+    use Event::*;
+    read(message).filter(|event| !matches!(event, GpuCodeMissing { .. } | GpuFault { .. }))
 }
 
 fn file_in(line: &Line) -> Option<String> {

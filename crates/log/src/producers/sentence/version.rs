@@ -1,8 +1,10 @@
 //! "Foo needs Bar 2.1 or newer", in its many forms.
 
 use super::absence::is_known;
+use super::bounds::{Part, number, part, range, refused_side};
 use super::is_telling;
 use crate::line::Line;
+use crate::producers::advice::is_setting_name;
 use crate::producers::configure::versions::{other_release, rejected};
 use crate::{Event, Skew};
 
@@ -61,59 +63,6 @@ fn skewed(phrase: &str, message: &Line) -> Option<Event> {
     (1..=MOST_WORDS).contains(&words.len()).then(|| Event::VersionSkew { subject: words.join(" "), skew })
 }
 
-/// What a number stands for, by the words around it.
-#[derive(Clone, Copy, PartialEq)]
-enum Part {
-    Found,
-    Bound(&'static str),
-    Wanted,
-}
-
-fn number(word: &str) -> Option<&str> {
-    let number = word.trim_start_matches(['v', 'V', '>', '<', '=', '(']).trim_end_matches(['+', ')']);
-    let is_dotted = number.contains('.') && !number.contains(['/', ':']);
-    let is_short = number.len() <= 4 && number.bytes().all(|byte| byte.is_ascii_digit());
-    (number.starts_with(|c: char| c.is_ascii_digit()) && (is_dotted || is_short)).then_some(number)
-}
-
-fn part(words: &[&str], at: usize) -> Part {
-    // The words up to the next number on either side.
-    let own = |word: &&&str| number(word).is_none();
-    let mut before: Vec<&str> = words[..at].iter().rev().take(4).take_while(own).copied().collect();
-    before.reverse();
-    let before = format!(" {} {}", before.join(" "), words[at]).to_ascii_lowercase();
-    let after =
-        words[at + 1..].iter().take(3).take_while(own).copied().collect::<Vec<_>>().join(" ").to_ascii_lowercase();
-    let follows = |marks: &str| marks.split('|').any(|mark| before.contains(mark));
-    let precedes = |marks: &str| marks.split('|').any(|mark| after.starts_with(mark));
-    let onwards = after.strip_prefix("or ").or(after.strip_prefix("and ")).and_then(|rest| rest.split(' ').next());
-    match onwards {
-        Some("newer" | "higher" | "later" | "above" | "greater" | "up") => Part::Bound(">="),
-        Some("lower" | "earlier" | "older" | "below") => Part::Bound("<="),
-        _ if follows(" be less than | be lower than | be older than | be below ") => Part::Bound("<"),
-        // "Versions older than 5 are refused" asks for the other side.
-        _ if words[at].ends_with('+')
-            || follows(">=| least | minimum | older than | lower than | less than ")
-            || follows(" prior to | earlier than ") =>
-        {
-            Part::Bound(">=")
-        }
-        _ if before.ends_with(&format!("< {}", words[at])) || words[at].starts_with('<') && !follows("<=") => {
-            let ends_a_range = at > 0 && words[at - 1].starts_with('>') || before.contains(" and ");
-            if ends_a_range { Part::Bound("<") } else { Part::Wanted }
-        }
-        _ if follows("<=| up to | maximum | most ") => Part::Bound("<="),
-        _ if follows(" have | found | got | detected | using | running | installed | current | unsupported ")
-            || precedes(
-                "is too|too |is not supp|is unsupp|detected|was detected|found|is greater|is less|which is",
-            ) =>
-        {
-            Part::Found
-        }
-        _ => Part::Wanted,
-    }
-}
-
 /// A name that the tables know, or else the word that stands right beside the number.
 fn subject<'a>(words: &[&'a str], at: usize) -> Option<&'a str> {
     let is_named = |word: &&str| is_telling(word) && is_known(word) || is_toolchain(word);
@@ -126,8 +75,22 @@ fn subject<'a>(words: &[&'a str], at: usize) -> Option<&'a str> {
     };
     // "Foo version must be", and "Foo is installed with version".
     let versioned = || before().skip_while(|word| *word != "version").find(|word| is_telling(word));
-    let beside = before().find(|word| !is_link(word)).filter(|word| is_telling(word));
-    beside.or_else(|| before().find(is_named)).or_else(|| versioned().filter(|name| name.contains(['-', '_'])))
+    let beside = words[..at].iter().rposition(|word| !is_link(word)).filter(|&place| is_a_name(words, place));
+    let name = beside.map(|place| words[place]).or_else(|| before().find(is_named));
+    let name = name.or_else(|| versioned().filter(|name| name.contains(['-', '_'])))?;
+    let plain = ["_VERSION", ".version", ".__version__"].iter().find_map(|end| name.strip_suffix(end));
+    plain.or(Some(name)).filter(|name| !is_setting_name(name))
+}
+
+/// A plain word in lower case is more often English, unless it stands where a sentence has what it asks for.
+fn is_a_name(words: &[&str], at: usize) -> bool {
+    const LEADS: &str = "require need install upgrade update found least your of library package module";
+    let is_asked_for = words[..at].last().is_none_or(|before| {
+        let before = before.to_ascii_lowercase();
+        before.ends_with("error") || LEADS.split(' ').any(|lead| before.starts_with(lead))
+    });
+    let is_plain = words[at].bytes().all(|byte| byte.is_ascii_lowercase());
+    is_telling(words[at]) && (!is_plain || is_asked_for || is_versioned(words[at]))
 }
 
 /// Whether it is known to have releases.
@@ -139,43 +102,29 @@ fn is_toolchain(word: &str) -> bool {
     TOOLCHAINS.iter().any(|known| known.eq_ignore_ascii_case(word))
 }
 
-/// "9.3 to 13" or "3.9-3.12", whose end takes in all of its later digits.
-fn range(words: &[&str], at: usize) -> Option<String> {
-    let (low, high) = match words[at..] {
-        [low, "to" | "through", high, ..] => (low, high),
-        _ => words[at].split_once('-').filter(|(low, high)| low.contains('.') && high.contains('.'))?,
-    };
-    let high = number(high)?;
-    let (series, last) = high.rsplit_once('.').map_or((String::new(), high), |(most, last)| (format!("{most}."), last));
-    Some(format!(">={},<{series}{}", number(low)?, last.parse::<u32>().ok()?.checked_add(1)?))
-}
-
 /// `torch` and `>=2.4` of `torch>=2.4`.
 fn apart(word: &str) -> impl Iterator<Item = &str> {
     let (name, bound) = word.split_at(word.find(">=").or(word.find("<=")).filter(|_| word.contains('.')).unwrap_or(0));
     [name, bound].into_iter().filter(|part| !part.is_empty())
 }
 
-/// The condition that avoids a range which the message calls bad: `<2` for "does not work with Foo 2 or later".
-fn refused_side(words: &[&str], numbers: &[(usize, &str, Part)], message: &Line) -> Option<String> {
-    const LEADS: [&str; 5] =
-        ["not work with", "not support", "not yet support", "not compatible with", "incompatible with"];
-    const VERDICTS: [&str; 6] =
-        ["not supported", "not yet supported", "unsupported", "incorrect", "miscompile", "broken"];
-    let &(at, number, _) = numbers.iter().find(|(.., part)| *part == Part::Bound(">="))?;
-    let is_onwards = !message.has_any(&[" than ", "prior to", "minimum", "least", "require", "need", " use ", "only"]);
-    let lead = words[..at].iter().rposition(|word| is_telling(word)).map(|name| words[..name].join(" "));
-    let is_refused = lead.is_some_and(|lead| LEADS.iter().any(|end| lead.ends_with(end)))
-        || numbers.len() == 1 && VERDICTS.iter().any(|verdict| words[at..].join(" ").contains(verdict));
-    (is_onwards && is_refused).then(|| format!("<{number}"))
-}
-
 fn numbered(message: &Line) -> Option<Event> {
     let words: Vec<&str> = message.words().flat_map(apart).collect();
     let numbers: Vec<(usize, &str, Part)> =
         (0..words.len()).filter_map(|at| Some((at, number(words[at])?, part(&words, at)))).take(REACH).collect();
-    // In "Python (3.x) mako module >= 0.8", the series is not what is asked for.
-    let numbers = &numbers[usize::from(numbers.len() > 1 && numbers[0].1.ends_with(".x"))..];
+    // In "Python (3.x) mako module >= 0.8" and "Foo 1 requires Bar 2", the first number is not what is asked for.
+    let is_aside = match numbers[..] {
+        [(first, text, _), (second, ..), ..] => {
+            let asks = ["requires", "needs"].contains(&words[first + 1]);
+            text.ends_with(".x") || asks && subject(&words, first) != subject(&words, second)
+        }
+        _ => false,
+    };
+    let numbers = &numbers[usize::from(is_aside)..];
+    // These number a GPU and a language, and no release.
+    if message.has_any(&["capability", "_standard"]) {
+        return None;
+    }
     let &(first, text, first_part) = numbers.first()?;
     let subject = subject(&words, first)?;
     // A plain number after an unknown word is more often a count.

@@ -180,6 +180,13 @@ impl<'a> Gap<'a> {
             true => {
                 vec![advice, Fix::new(format!("Move {} up to a release for {project} {version}.", self.origin.name()))]
             }
+            false if project == "glibc" => vec![
+                Fix::new(format!(
+                    "Take a build of {} for your system, mostly an earlier release, or compile it here.",
+                    self.origin.name()
+                )),
+                Fix::new(format!("Run it on a distribution or image with glibc {version} or later; never swap glibc.")),
+            ],
             false if project == "Python" => vec![
                 self.origin.rebuild("the Python that imports it"),
                 Fix::new(format!("Run it with the Python that it was built for, which is {version} or later.")),
