@@ -91,7 +91,7 @@ rows!(pub static SIGNS: Sign as Gleaned = Gleaned::Sign, |m| {
 
     "rocm" => has_word(m, &["rocm", "rocminfo", "librocm"]).then_some(Sign::Vendor(Vendor::Amd)),
     "hipcc" | "running hipify" | "c103hip" | "amdgpu" | "amdhip" | "gfx1" | "gfx9" | "radeon" | "hip error"
-        | "hiperror" | "hip device"
+        | "hiperror" | "hip device" | "/hipify/" | "'__hip_"
         | "hipblas_status" | "miopenstatus" | "hsa_status" | "by gpu node-" | "rocblas error"
         => Sign::Vendor(Vendor::Amd),
     "nvcc" | "/cuda-1" | "/local/cuda" | "nvidia" | "geforce" | "cudart" | "cuda error" | "cublas_status"

@@ -17,38 +17,16 @@ const LEAD_INS: &[&str] = &[
     "you should ",
     "you must ",
     "you need to ",
+    "must ",
     "need to ",
     "try to ",
     "first ",
 ];
-const VERBS: &[&str] = &[
-    "set",
-    "use",
-    "run",
-    "re-run",
-    "rerun",
-    "pass",
-    "add",
-    "install",
-    "reinstall",
-    "uninstall",
-    "export",
-    "specify",
-    "define",
-    "try",
-    "configure",
-    "reconfigure",
-    "rebuild",
-    "recompile",
-    "downgrade",
-    "upgrade",
-    "update",
-    "remove",
-    "delete",
-    "disable",
-    "enable",
-    "unset",
-];
+const VERBS: &str = "set use run re-run rerun pass add install reinstall uninstall export specify define try configure \
+    reconfigure rebuild recompile downgrade upgrade update remove delete disable enable unset build turn provide \
+    choose select switch point increase reduce decrease lower";
+/// After these, the verb was a noun: "Use of X", "Build failed".
+const AFTER_A_NOUN: &str = "of failed error errors step type directory is was has";
 /// Advice on getting more output, or on reporting the error, cures nothing.
 const NO_CURE: &[&str] = &[
     "help",
@@ -76,6 +54,7 @@ pub fn read(event: &Event, message: &str, below: usize, window: &Window) -> Opti
         event,
         Event::Other { .. }
             | Event::NeedUnmet { .. }
+            | Event::OutOfMemory { .. }
             | Event::ToolNotFound { .. }
             | Event::SourceNotFound { .. }
             | Event::VersionRejected { .. }
@@ -91,11 +70,19 @@ pub fn read(event: &Event, message: &str, below: usize, window: &Window) -> Opti
         return None;
     }
     // Where the error is not understood, even an order in plain words is the best advice that there is.
-    in_text(message, matches!(event, Event::Other { .. })).or_else(|| {
+    in_text(message, matches!(event, Event::Other { .. })).or_else(|| command_below(message, window)).or_else(|| {
         let following = window.raw_ahead().skip(below).take(LINES_BELOW).map(|raw| raw.line());
         let mut following = following.take_while(|line| !line.is_command() && !line.has("error:"));
         following.find_map(|line| in_text(line.shown.trim_start_matches(['*', ' ']), false))
     })
+}
+
+/// "Run this:", and an install or a fetch on the next line.
+fn command_below(message: &str, window: &Window) -> Option<Advice> {
+    let lead = message.strip_suffix(':')?;
+    let command = window.ahead(LINES_BELOW).find(|line| !line.is_blank())?;
+    let is_order = lead.contains(" run") && command.has_any(&[" install ", "git submodule "]);
+    is_order.then(|| Advice { words: words::shorten(&format!("run {}", command.shown), LONGEST), setting: None })
 }
 
 fn in_text(text: &str, takes_prose: bool) -> Option<Advice> {
@@ -129,10 +116,11 @@ fn instruction(text: &str, takes_prose: bool) -> Option<&str> {
         |rest: &str, lead: &str| rest.get(..lead.len()).is_some_and(|start| start.eq_ignore_ascii_case(lead));
     let order =
         LEAD_INS.iter().fold(text, |rest, lead| if is_lead_in(rest, lead) { &rest[lead.len()..] } else { rest });
-    let (verb, _) = order.split_once(' ')?;
-    let is_order = VERBS.iter().any(|known| verb.eq_ignore_ascii_case(known)) || order != text && verb.starts_with('`');
-    // "Use of X" describes the fault.
-    if !is_order || order[verb.len()..].starts_with(" of ") {
+    let (verb, object) = order.split_once(' ')?;
+    let is_order =
+        VERBS.split(' ').any(|known| verb.eq_ignore_ascii_case(known)) || order != text && verb.starts_with('`');
+    let is_noun = verb == "Build" && order == text;
+    if !is_order || is_noun || AFTER_A_NOUN.split(' ').any(|word| object.split([' ', ':']).next() == Some(word)) {
         return None;
     }
     let end = text.match_indices(". ").map(|(at, _)| at).find(|&at| !text[..at].ends_with("e.g"));

@@ -13,6 +13,9 @@ pub const CAUSE: Cause = Cause {
     diagnose,
 };
 
+/// Pure Python, and asked for by builds from source.
+const BUILD_TOOLS: [&str; 6] = ["setuptools", "wheel", "flit_core", "flit-core", "hatchling", "poetry-core"];
+
 fn diagnose(case: &Case) -> Vec<Finding> {
     let first = case.clues().find_map(|clue| match clue.event {
         Event::Unsatisfiable { requirement, reason } => Some((clue, requirement, reason)),
@@ -76,6 +79,14 @@ fn no_release(environment: &Environment, requirement: &str, offered: Option<&str
     }) {
         let summary = format!("{name} is the name that code imports, and the index has it as {distribution}.");
         return (summary, vec![format!("Ask for {distribution} in its place.")]);
+    }
+    if BUILD_TOOLS.contains(&name) && offered.is_none() {
+        let summary = format!("The index in use does not offer {name}, which PyPI has for every system.");
+        let advice = format!(
+            "If you named an index, install {name} from PyPI first, and pass --no-build-isolation. If not, pip cannot \
+             reach PyPI: check the network, and `pip config list`."
+        );
+        return (summary, vec![advice]);
     }
     let python =
         environment.version("python").map_or("this Python".into(), |found| format!("Python {}", found.truncated(2)));

@@ -156,7 +156,8 @@ fn unsupported(environment: &Environment, runtime: &str, gpu: Option<&str>) -> F
     Finding::likely(CauseId::NoGpuDevice, summary)
         .culprit(gpu.unwrap_or("unsupported GPU"))
         .fix(Fix::new(
-            "Install a release that supports this GPU: a newer one for a new GPU, an older one for an old GPU.",
+            "Install a release that supports this GPU: a newer one for a new GPU, an older one for an old GPU. If you \
+             have one, take any other's libraries out of LD_LIBRARY_PATH.",
         ))
         .fix(Fix::new("Use the program's Vulkan, OpenCL or CPU backend."))
         .notes(environment.under(Wrapper::Wsl).then(|| wsl.to_owned()))

@@ -103,7 +103,7 @@ impl Status {
             })?;
             // Some put their source line or the status's number first.
             let sentence = quote[at..].split(" {").next()?.split(" /").next()?;
-            let text = sentence.rsplit(": ").next()?.split(['\'', '.']).next()?.trim();
+            let text = sentence.rsplit(": ").next()?.trim_start_matches('\'').split(['\'', '.']).next()?.trim();
             (!text.is_empty()).then(|| Self { library, vendor, code: shorten(text, LONGEST_CODE) })
         })
     }

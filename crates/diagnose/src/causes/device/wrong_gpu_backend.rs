@@ -49,6 +49,9 @@ fn stated(case: &Case) -> Vec<Finding> {
         let follows = case.clues().filter(|clue| matches!(clue.event, Event::Code(_)) && clue.index > clues[0].index);
         return vec![no_hip_platform(case, clues[0], setting).causing(follows).explaining(clues)];
     }
+    if package == Some("inline PTX") {
+        return vec![ptx_under_hip().explaining(clues)];
+    }
     let name = package.unwrap_or("The program");
     let summary = format!("{name} was built for another kind of GPU than this machine's, or without GPU support.");
     let vendor = reports.iter().find_map(|(_, wanted)| *wanted).or(case.environment().vendor);
@@ -63,6 +66,13 @@ fn stated(case: &Case) -> Vec<Finding> {
         })
         .note("A later install of something that depends on it can bring the default build back.");
     vec![finding.causing(around(case, &clues, Reach::NEARBY, follows)).explaining(clues)]
+}
+
+fn ptx_under_hip() -> Finding {
+    let summary = "The code has inline PTX, which is NVIDIA's assembly, and HIP compiles it for an AMD GPU.";
+    let port = "Take the project's ROCm branch, fork or newest release, or turn off the part that has these kernels. \
+        In your own code, put the `asm` under `#ifndef __HIP_PLATFORM_AMD__`, with plain C++ for the other case.";
+    Finding::likely(CauseId::WrongGpuBackend, summary).culprit("inline PTX").fix(Fix::new(port))
 }
 
 fn replace(package: &str, vendor: Option<Vendor>) -> Fix {

@@ -112,8 +112,9 @@ fn usual_fixes(runtime: &str) -> Vec<Fix> {
     match runtime {
         "LLVM" => vec![
             Fix::new(
-                "Link every user of LLVM against one shared libLLVM (LLVM_LINK_LLVM_DYLIB=ON), never against both \
-                 that and its static components.",
+                "If you only run the program, take it and the GPU's libraries, Mesa's and ROCm's, from one source. If \
+                 you build it, link every user of LLVM against one shared libLLVM (LLVM_LINK_LLVM_DYLIB=ON), never \
+                 against both that and its static components.",
             )
             .by(Remedy::BuildEdit { change: None }),
             Fix::new(

@@ -101,7 +101,7 @@ rows!(pub static IN_SOURCE: Event = |m| {
     "invalid output constraint '=f'" | "invalid output constraint '=l'" | "invalid output constraint '=h'"
         | "invalid input constraint 'l'" | "invalid input constraint 'f'"
         => is_device_code(m).then(|| Event::WrongBackend {
-            package: Some("This code's inline PTX".into()),
+            package: Some("inline PTX".into()),
             wanted: Some(Vendor::Amd),
         }),
     "'__builtin_amdgcn_{..}' needs target feature"

@@ -95,7 +95,7 @@ rows!(pub static WORDINGS: Event = |m| {
 
     "memory access fault by gpu" | "hsa_status_error_memory_aperture" | "hsa_status_error_memory_fault"
         | "illegal memory access" | "errorillegaladdress" | "error_illegal_address" | "error: misaligned address"
-        | "memory critical error by agent" | "cuda error (700)" | "cuda error 700" | "hip error 700"
+        | "cuda error (700)" | "cuda error 700" | "hip error 700"
         => Event::GpuFault { kind: "a memory access fault".into() },
     "error: cuda out of memory" | "error: hip out of memory" | "cuda error: out of memory" | "hip error: out of memory"
         | "rocm error: out of memory" | "hiperroroutofmemory" | "cuda_error_out_of_memory"
@@ -146,7 +146,7 @@ rows!(pub static WORDINGS: Event = |m| {
     // Programs print these bare, without the shape of an error. They come last: the line may say more.
     "hiprtc_error_compilation" | "nvrtc_error_compilation" | "cl_build_program_failure" | "error( hiperror{..}"
         | "cl_compile_program_failure" | "hiprtclinkcomplete() failed" | "could not build program: -11"
-        | "^amrex::abort::{..}"
+        | "^amrex::abort::{..}" | "memory critical error by agent" | "hip failure: '" | "cuda failure: '"
         | "aborting with error : hsa_status_error{..}" => Event::Other { message: m.line.shown.clone() },
 });
 

@@ -174,6 +174,7 @@ fn program(found: &Match) -> Option<String> {
 }
 
 fn absent(library: &str, or_dependency: bool, found: &Match) -> Event {
+    let library = library.strip_prefix("ERROR:").unwrap_or(library);
     Event::SharedLibraryNotFound { library: library.to_owned(), program: program(found), or_dependency }
 }
 

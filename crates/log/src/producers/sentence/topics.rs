@@ -219,6 +219,7 @@ fn duplicate(line: &Line) -> Option<Event> {
 fn no_gpu(line: &Line) -> Option<Event> {
     let is_about_more =
         line.has_any(&["no such file", " graph ", " the model", " operator", " kernel for", " kernel is", " tensor "])
+            || line.has(" library")
             || line.has_any(&["backend selected", "backend enabled", "backend specified"]);
     (!is_about_more).then(|| Event::NoGpu { vendor: vendor_in(line), sign: NoGpuSign::NoneCounted })
 }

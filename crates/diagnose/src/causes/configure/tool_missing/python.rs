@@ -38,6 +38,7 @@ pub(super) fn module(environment: &Environment, name: &str) -> Finding {
         return missing(name, summary).fix(fix.by(Remedy::command(["python3", "-m", "ensurepip", "--upgrade"])));
     }
     if top != name && known.is_none() {
+        let summary = format!("Python finds {top}, but that copy has no module {name}.");
         return part_of_package(environment, missing(name, summary), name, top);
     }
     let from_system =
@@ -78,9 +79,9 @@ fn part_of_package(environment: &Environment, finding: Finding, name: &str, top:
     }
     let module = top.replace(|c: char| !c.is_alphanumeric() && c != '_', "");
     let which = format!(
-        "See which {top} is loaded: `python3 -c 'import {module}; print({module}.__path__)'`. If it is a stranger's \
-         package of the same name, uninstall that, or put the project's folder first in PYTHONPATH. If it is the right \
-         one, install the release that the code was written for; in its source folder, build it first."
+        "Install the release of {top} that the importing code was written for, or update that code. If you have it, \
+         `python3 -c 'import {module}; print({module}.__path__)'` shows whether Python loads a stranger's package of \
+         that name, to uninstall, or a source folder that is not built."
     );
     undecided(finding, environment, "Another package of that name, another release and an unbuilt one all give this.")
         .fixes([Fix::new(which), Fix::new(rebuild)])

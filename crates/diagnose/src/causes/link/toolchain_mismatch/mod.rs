@@ -118,6 +118,11 @@ fn other_release(
             folder first in PATH. In conda or pip, give all of the compiler's packages one release.";
         return finding.fix(Fix::new(advice));
     }
+    if clue.entry.quote.contains("amdgcn/bitcode") {
+        let advice = "Compile with the Clang of the ROCm that these device libraries belong to, or give your Clang \
+            those of its own LLVM release with --rocm-device-lib-path.";
+        return finding.fix(Fix::new(advice));
+    }
     // Relocatable device code is bitcode with or without -flto.
     let is_device_code = clue.command().is_some_and(|command| !command.gpu_targets().is_empty());
     let advice = "Compile and link with one toolchain release (for clang, its own lld), and rebuild objects that an \
