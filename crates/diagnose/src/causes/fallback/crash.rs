@@ -37,9 +37,10 @@ pub fn read(environment: &Environment, clue: Clue) -> Option<Finding> {
     let trace = match environment.platform {
         Some(Platform::Windows) => "Event Viewer's Application log names the faulting module.",
         Some(Platform::MacOs) => "The crash report in Console names the library that crashed.",
-        _ => "Run it under `gdb -batch -ex run -ex bt --args`: the first frames name the library that crashed.",
+        _ => "Run it under `gdb -batch -ex run -ex bt --args` to find the library that crashed.",
     };
-    let finding = Finding::possible(CauseId::StepFailed, format!("{who} {what}; the log does not show why."), trace)
+    let settle = "Get a backtrace, and see whose code the first frames are.";
+    let finding = Finding::possible(CauseId::StepFailed, format!("{who} {what}; the log does not show why."), settle)
         .culprits(package.or(clue.step.target.as_deref()))
         .fixes((!is_packaged(environment)).then(|| Fix::new(first)))
         .fix(Fix::new(trace));

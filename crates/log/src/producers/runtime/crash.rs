@@ -11,7 +11,8 @@ const LINES_OF_FRAMES: usize = 12;
 wordings!(static WORDINGS: Event = |m| {
     "uncaught target signal" | "buffer overflow detected ***: terminated" | "stack smashing detected ***: terminated"
         | "^free(): invalid" | "^munmap_chunk(): invalid" | "^double free or corruption" | "^malloc(): corrupted"
-        | "^malloc(): invalid" | "^corrupted size vs." | "^corrupted double-linked" | "^segmentation fault"
+        | "^malloc(): invalid" | "^free(): double free"
+        | "^corrupted size vs." | "^corrupted double-linked" | "^segmentation fault"
         | "] segmentation fault" | "fatal python error: segmentation fault" | "^bus error"
         | "fatal python error: bus error" | "exception: access violation" | "exit code -1073741819"
         | "exit status 0xc0000005" | "exception code: 0xc0000005" | "signal 11: sigsegv" | "received signal sigsegv"
