@@ -71,7 +71,7 @@ rows!(pub static SIGNS: Sign as Gleaned = Gleaned::Sign, |m| {
     "xcode" => has_word(m, &["xcode", "xcodebuild"]).then_some(Sign::Platform(Platform::MacOs)),
     "program files" | ".vcxproj" | ".exe " | "error lnk" | "lld-link" | "[winerror" | "dll load failed"
         | "identification is msvc" | "process_begin: createprocess" | "as an internal or external command"
-        | ": error 0x7e" | "0xc0000005"
+        | ": error 0x7e" | "0xc0000005" | "windows fatal exception"
         | "selecting windows sdk" | "/etc/x64/makeconf" | "the name of a cmdlet" | "^rc pass 1:"
         => Sign::Platform(Platform::Windows),
 
@@ -91,7 +91,8 @@ rows!(pub static SIGNS: Sign as Gleaned = Gleaned::Sign, |m| {
 
     "rocm" => has_word(m, &["rocm", "rocminfo", "librocm"]).then_some(Sign::Vendor(Vendor::Amd)),
     "hipcc" | "running hipify" | "c103hip" | "amdgpu" | "amdhip" | "gfx1" | "gfx9" | "radeon" | "hip error"
-        | "hiperror" | "hip device" | "/hipify/" | "'__hip_"
+        | "hiperror" | "hip device" | "/hipify/" | "hip failure" | "torch_hip" | ".hip.cpp"
+        | "'__hip_"
         | "hipblas_status" | "miopenstatus" | "hsa_status" | "by gpu node-" | "rocblas error"
         => Sign::Vendor(Vendor::Amd),
     "nvcc" | "/cuda-1" | "/local/cuda" | "nvidia" | "geforce" | "cudart" | "cuda error" | "cublas_status"

@@ -107,6 +107,7 @@ const CHATTER: &[&str] = &[
     "nccl info net/plugin",
     "'unavailable_reason'",
     "amdgpu version file missing",
+    "failed to allocate pinned memory",
 ];
 
 /// Reads a line as it stands.

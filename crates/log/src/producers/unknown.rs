@@ -63,7 +63,8 @@ const ECHOES: &[&str] = &[
     "pip's dependency resolver",
     "(ignored)",
     "error: command failed",
-    "lto-wrapper",
+    "lto-wrapper failed",
+    " returned 1 exit",
     "function failed: do_",
     "logfile of failure",
     ": package was not installed",
@@ -226,6 +227,7 @@ fn sounds_fatal(line: &Line) -> bool {
         || line.text.starts_with("ERROR ")
         || [": fatal error", ": rocm error", ": cuda error"].iter().any(|end| line.lower.ends_with(end))
         || line.starts("gpuassert: ")
+        || line.has(": error loading model: ")
         || line.has("] check failed: ")
         || line.has_any(&[
             "terminating due to uncaught exception",
@@ -351,7 +353,7 @@ fn is_go_place(head: &str) -> bool {
 
 fn error_message(line: &Line) -> Option<String> {
     if line.has_any(&["encountered an error in", "failed to execute goal"])
-        || line.starts("ptxas") && line.has("; error")
+        || line.starts("ptxas") && line.has_any(&["; error", "ptxas error "])
     {
         return Some(line.shown.clone());
     }

@@ -79,6 +79,7 @@ fn is_same_error<'a>(one: Clue<'a>, other: Clue<'a>) -> bool {
 fn failed(environment: &Environment, clue: Clue) -> Finding {
     let message = match clue.event {
         Event::TestDiscoveryFailed { program } => return discovery(path::file_name(program)),
+        Event::Other { message } if message.trim().is_empty() => shorten(&clue.entry.quote, LONGEST_MESSAGE),
         Event::Other { message } => shorten(message.trim(), LONGEST_MESSAGE),
         Event::SourceNotFound { path, .. } => format!("{path} does not exist."),
         _ => String::new(),

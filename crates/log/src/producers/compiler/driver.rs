@@ -153,6 +153,10 @@ fn complained_about<'a>(found: &'a Match) -> Option<&'a str> {
     speaker(found.line)
         .filter(|_| !found.line.has_any(&["no such file", "failed", "cannot find", "unable to find", "can't find"]))?;
     let message = Some(found.get(0)).filter(|message| !message.starts_with("'-W"))?.split(" [-W").next()?;
+    // What follows these words is a flag that it wants.
+    let message = ["; specify", "; consider", "; use ", "; pass "]
+        .iter()
+        .fold(message, |message, lead| message.split(lead).next().unwrap_or(message));
     first_quoted(message)
         .filter(|flag| flag.starts_with('-'))
         .or_else(|| message.split(' ').next().filter(|word| word.starts_with('-')).map(crate::line::bare))

@@ -20,7 +20,6 @@ wordings!(static ALWAYS: Event = |m| {
     "linking globals named {}: symbol multiply"
         => Event::DuplicateSymbol { symbol: super::symbol(m.get(0)), objects: Vec::new(), sections: Vec::new() },
     "(producer: {} reader: {}" | "generated with lto version {} instead of the expected {}"
-        | "newer than toolkit ({} vs {})"
         | "abi version {} is incompatible with target abi version {}"
         => unreadable(m, Unreadable::Version { producer: m.optional(0), reader: m.optional(1) }),
     "failed to create lto module" | "invalid bitcode" | "unknown attribute kind" | "invalid attribute group entry"
@@ -28,6 +27,10 @@ wordings!(static ALWAYS: Event = |m| {
         | "opaque pointers are only supported" | "generated with gcc compiler older than"
         | "incompatible abi version" | "was created by a different version of the compiler"
         => unreadable(m, Unreadable::Version { producer: None, reader: None }),
+    "newer than toolkit ({} vs {})" => {
+        let [producer, reader] = [0, 1].map(|hole| m.get(hole).parse::<u32>().ok().map(|it| format!("{}.{}", it / 10, it % 10)));
+        unreadable(m, Unreadable::Version { producer, reader })
+    },
     "newer than toolkit" | "could not find fatbin in"
         => unreadable(m, Unreadable::Version { producer: None, reader: Some("nvlink".into()) }),
     "plugin needed to handle lto object" | "error loading plugin" | "could not load plugin library"

@@ -4,6 +4,8 @@ use crate::line::Line;
 use crate::pattern::Match;
 use crate::{DriverSign, Event, NoGpuSign, Vendor};
 
+const OTHER_GPUS: usize = 8;
+
 rows!(pub static WORDINGS: Event = |m| {
     "/dev/kfd{..}permission denied" | "/dev/kfd{..}operation not permitted" | "permission denied{..}/dev/kfd"
         | "is not member of '{}' group, the default drm" => denied("/dev/kfd"),
@@ -21,8 +23,14 @@ rows!(pub static WORDINGS: Event = |m| {
     "/dev/kfd{..}no such file" => none(Some(Vendor::Amd), NoGpuSign::DeviceFileAbsent("/dev/kfd".into())),
     "unable to open /dev/kfd" => none(Some(Vendor::Amd), NoGpuSign::DeviceFileUnusable("/dev/kfd".into())),
     "{} not supported in kfd" => none(Some(Vendor::Amd), NoGpuSign::Unsupported(m.optional(0))),
-    "rocr: unsupported gpu" | "agent creation failed" | "kfd{..}pci rejects atomics" | "amdgpu is not supported"
+    "rocr: unsupported gpu" | "agent creation failed" | "kfd{..}pci rejects atomics" | "amdgpu too old"
         => none(Some(Vendor::Amd), NoGpuSign::Unsupported(gfx(m.line))),
+    // Ollama says this or the opposite of each GPU.
+    "amdgpu is not supported" => {
+        let mut nearby = m.window.raw_behind().take(OTHER_GPUS).chain(m.window.raw_ahead().take(OTHER_GPUS));
+        (!nearby.any(|raw| raw.has("amdgpu is supported")))
+            .then(|| none(Some(Vendor::Amd), NoGpuSign::Unsupported(gfx(m.line))))
+    },
 
     "driver version is insufficient" | "errorinsufficientdriver" | "driver on your system is too old"
         | "unsatisfied condition: cuda>={}, please update" | "requires a newer nvidia driver"

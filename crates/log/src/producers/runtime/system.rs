@@ -34,6 +34,7 @@ rows!(pub static RESOURCES: Event = |m| {
         | "] killed" | "] error 137" | "exit code 137"
         | "exit code: 137" | "failed: (killed)" | "[code=137] failed" | "server terminated abruptly" | "oomkilled"
         | "invoked oom-killer" | "died with <signals.sigkill" | "exited with code 137" | "exit status 137"
+        | ": signal: killed"
         => Event::Killed { program: speaker(m.line) },
     "^killed{..}" | "{} killed  {..}"
         => (m.line.lower == "killed" || m.line.has(": line ")).then(|| Event::Killed { program: killed_program(m) }),
@@ -217,8 +218,13 @@ fn named_path(line: &Line) -> Option<String> {
     let is_path =
         |word: &&str| word.contains(['/', '\\']) && !word.contains("://") && crate::command::tool_name(word).is_none();
     let quoted = first_quoted(&line.text);
-    let before_reason =
-        || line.text.rsplit(": ").nth(1).map(crate::pattern::last_name).filter(|name| !name.ends_with("Error"));
+    // After other words, only a name with a dot is a file's, and not the sentence's end.
+    let before_reason = || {
+        let field = line.text.rsplit(": ").nth(1)?;
+        let name = crate::pattern::last_name(field);
+        (!name.ends_with("Error") && (name.contains('.') || !field.contains(' ') || field.contains(" open")))
+            .then_some(name)
+    };
     // In `/bin/sh: 1: g++: Permission denied`, the first path is only who speaks.
     let said = line.text.split_once(": ").map(|(_, said)| said).filter(|said| said.contains(": "));
     let is_said = |word: &&str| is_path(word) && said.is_none_or(|said| said.contains(*word));

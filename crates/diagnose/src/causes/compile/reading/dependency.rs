@@ -1,7 +1,7 @@
 //! Errors about what a dependency declares.
 
 use buildwhy_knowledge::{self as knowledge, ApiChange, Library, LibraryKind};
-use buildwhy_model::{Clue, CodeProblem, Environment, Version, Wrapper};
+use buildwhy_model::{Clue, CodeProblem, Environment, Vendor, Version, Wrapper};
 use buildwhy_project::tree::is_vendored;
 
 use super::shapes::{
@@ -72,6 +72,10 @@ pub(super) fn known_change<'a>(complaint: &Complaint<'a, '_>) -> Option<Reading<
 
 /// Whether the installed release, where it is known, lies on the side of the change that lacks the name.
 pub fn may_apply(change: &ApiChange, environment: &Environment) -> bool {
+    // ROCm has its own Thrust and CUB, whose releases are not CUDA's.
+    if change.project == "CUDA" && environment.vendor == Some(Vendor::Amd) {
+        return false;
+    }
     let installed = installed_version(environment, change.project);
     let lacks = |installed: &Version| installed.is(&format!(">={}", change.version)) == change.removed;
     // One log often builds for several Pythons.

@@ -82,6 +82,10 @@ fn host_header<'a>(case: &Case, clue: Clue, problem: &CodeProblem, name: &str) -
         && clue.command().is_none()
         && clue.entry.related.iter().all(|file| !path::is_source(file) || file.ends_with(".cu"));
     let is_told_by_message = matches!(problem, CodeProblem::Other { message, .. } if message.contains("__host__"));
+    // A kernel is never the library's own code.
+    if matches!(problem, CodeProblem::Other { message, .. } if message.contains("in __global__ function")) {
+        return None;
+    }
     let is_gpu_build = gpu_compiler(case, clue).is_some() || is_told_by_header || is_told_by_message;
     (is_gpu_build && (is_known || !super::is_misuse(problem))).then_some(Reading::HostCompiler(is_known))
 }

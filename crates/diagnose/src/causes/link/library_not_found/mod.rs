@@ -106,6 +106,13 @@ fn remedies(name: &str, mut known: Vec<&Library>, command: Option<&Command>, env
     if stem == "cuda" {
         return vec![dependency::toolkit_stub("libcuda.so", &[], environment)];
     }
+    if path::is_absolute(name) && name.ends_with(".so") && ["dl", "pthread", "rt", "util"].contains(&stem) {
+        let advice = format!(
+            "Since glibc 2.34 there is no lib{stem}.so, so that path comes from an older system. Configure in an empty \
+             folder; if it comes back, a prebuilt package's CMake file has it: write {stem} there in its place."
+        );
+        return vec![Fix::new(advice).by(Remedy::Clean)];
+    }
     let is_windows_own = known.first().is_some_and(|library| library.kind == knowledge::LibraryKind::WindowsSystem);
     if is_windows_own && name.starts_with("-l") && environment.platform != Some(Platform::Windows) {
         let advice = format!(

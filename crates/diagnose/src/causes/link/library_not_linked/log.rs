@@ -2,7 +2,7 @@
 
 use buildwhy_knowledge::{self as knowledge, Library};
 use buildwhy_model::words::{distinct, listed};
-use buildwhy_model::{Clue, Confidence, Event, Finding, Linker, Wrapper, path};
+use buildwhy_model::{Clue, Confidence, Event, Finding, Linker, Vendor, Wrapper, path};
 
 use super::{Absent, Belief, Doubt, Facts};
 use crate::Case;
@@ -66,6 +66,13 @@ fn indirect(case: &Case, file: &str, facts: Facts) -> Finding {
 fn known(case: &Case, library: &'static Library, symbols: &[Undefined]) -> Finding {
     let owners = || symbols.iter().filter_map(|symbol| symbol.owner);
     let mut links = distinct(owners().map(|owner| owner.link));
+    let is_on_amd = case.environment().vendor == Some(Vendor::Amd);
+    // RCCL has NCCL's names.
+    let rccl = knowledge::library_for_link_name("rccl").filter(|_| is_on_amd && library.name == "NCCL");
+    let library = rccl.unwrap_or(library);
+    if rccl.is_some() {
+        links = vec!["rccl"];
+    }
     // LLVM's runtime has GCC's names too.
     if library.name == "OpenMP" && links.contains(&"omp") {
         links = vec!["omp"];
@@ -79,23 +86,28 @@ fn known(case: &Case, library: &'static Library, symbols: &[Undefined]) -> Findi
     let is_sibling = |link: &&str| knowledge::library_for_link_name(link).is_some_and(|it| it.name == library.name);
     let siblings = listed(on_line.filter(is_sibling));
     let unseen = "The log does not show the link line. If the library is on it, it is too early or another release.";
-    // A system or a toolkit keeps its names. Any other library may well be linked, in a release that lacks them.
-    let is_stable = library.kind != knowledge::LibraryKind::General;
-    // A toolkit's shared libraries name all that they need.
     let user = facts.user.as_deref().filter(|user| path::is_shared_library(user));
-    let is_vendors =
-        user.and_then(|user| knowledge::library_for_link_name(path::link_name(user))).and_then(vendor_of).is_some();
+    // The driver always links libgcc, and a toolkit's shared libraries name all that they need.
+    let is_linked = user.is_some() && library.name == "libgcc"
+        || user.and_then(|user| knowledge::library_for_link_name(path::link_name(user))).and_then(vendor_of).is_some();
+    // A system or a toolkit keeps its names, though a shared library may have been built for a later toolkit. Any
+    // other library may well be linked, in a release that lacks them.
+    let is_for_later = user.is_some() && (vendor_of(library).is_some() || library.name == "libgcc");
+    let is_stable = library.kind != knowledge::LibraryKind::General && !is_for_later;
     facts.doubt = match command {
         Some(command) if command.arguments().iter().any(|word| word.contains("pkg-config")) => Doubt::TooEarly,
-        None if !is_stable && is_vendors => Doubt::InstalledUser(facts.user.clone().unwrap_or_default()),
+        None if !is_stable && is_linked => Doubt::InstalledUser(facts.user.clone().unwrap_or_default()),
         None if !is_stable => Doubt::OtherRelease(library.name),
         _ => Doubt::None,
     };
-    let finding = facts
+    let mut finding = facts
         .finding(Confidence::Likely, case.environment())
         .culprit(library.name)
         .culprits(&facts.after)
         .culprits(links.iter().take(MOST_NAMED));
+    if let Some(link) = finding.fixes.first_mut().filter(|_| links == ["omp"] && command.is_none()) {
+        link.summary += " That takes Clang as the driver: with GCC, link Clang's runtime by name, -lomp.";
+    }
     let finding = match command {
         Some(_) => finding,
         None if is_stable => finding.note(unseen),

@@ -60,6 +60,7 @@ fn word(clue: Clue, name: &str, reason: &Unreadable, environment: &Environment) 
         Unreadable::Feature(feature) => {
             let advice = match environment.under(Wrapper::Conda) {
                 true => "Conda's compiler_compat/ld is in use: update ld_impl_linux-64, or use conda's own compilers.",
+                false if clue.entry.quote.contains("lld") => "Use a newer lld, or link every part with one linker.",
                 false => "Use a newer binutils, or -fuse-ld=lld; check that no older ld comes first on PATH.",
             };
             let summary = format!("The linker is too old for {name}, which uses {feature}.");
