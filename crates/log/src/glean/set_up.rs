@@ -91,7 +91,8 @@ rows!(pub static SIGNS: Sign as Gleaned = Gleaned::Sign, |m| {
 
     "rocm" => has_word(m, &["rocm", "rocminfo", "librocm"]).then_some(Sign::Vendor(Vendor::Amd)),
     "hipcc" | "running hipify" | "c103hip" | "amdgpu" | "amdhip" | "gfx1" | "gfx9" | "radeon" | "hip error"
-        | "hiperror" | "hip device" | "/hipify/" | "hip failure" | "torch_hip" | ".hip.cpp"
+        | "hiperror" | "hip device" | "/hipify/" | "hip failure" | "invalid kernel file"
+        | "torch_hip" | ".hip.cpp"
         | "'__hip_"
         | "hipblas_status" | "miopenstatus" | "hsa_status" | "by gpu node-" | "rocblas error"
         => Sign::Vendor(Vendor::Amd),

@@ -28,7 +28,8 @@ wordings!(static ALWAYS: Event = |m| {
         | "incompatible abi version" | "was created by a different version of the compiler"
         => unreadable(m, Unreadable::Version { producer: None, reader: None }),
     "newer than toolkit ({} vs {})" => {
-        let [producer, reader] = [0, 1].map(|hole| m.get(hole).parse::<u32>().ok().map(|it| format!("{}.{}", it / 10, it % 10)));
+        let release = |number: u32| format!("{}.{}", number / 10, number % 10);
+        let [producer, reader] = [0, 1].map(|hole| m.get(hole).parse().ok().map(release));
         unreadable(m, Unreadable::Version { producer, reader })
     },
     "newer than toolkit" | "could not find fatbin in"
