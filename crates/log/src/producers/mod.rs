@@ -103,6 +103,8 @@ const CHATTER: &[&str] = &[
     "nptl/pthread_kill.c",
     "sysv/linux/raise.c",
     "create gpu coredump",
+    // hipify's count.
+    "number of unsupported cuda function calls",
     // Optional parts, as NCCL, ComfyUI and Ollama try them.
     "nccl info net/plugin",
     "'unavailable_reason'",

@@ -18,6 +18,10 @@ fn diagnose(case: &Case) -> Vec<Finding> {
         _ => None,
     });
     let Some((downloads, clues)) = failed else { return Vec::new() };
+    // What pip cannot fetch in a package build belongs among the build requirements, as its last error shows.
+    if is_packaged(case.environment()) && clues.iter().all(|clue| clue.entry.quote.contains("Retrying (Retry(")) {
+        return Vec::new();
+    }
     let sources: Vec<&str> = downloads.iter().filter_map(|(source, _)| source.as_deref()).collect();
     let reason = downloads.iter().map(|(_, reason)| *reason).find(|reason| *reason != DownloadProblem::Unknown);
     let broke_off = ["RPC failed", "early EOF", "Read timed out"].iter().any(|it| clues[0].entry.quote.contains(it));

@@ -60,7 +60,9 @@ fn failed(found: &Match, reason: DownloadProblem) -> Event {
     Event::DownloadFailed {
         source: address(found.line)
             .or_else(host)
-            .or_else(|| crate::line::first_quoted(&found.line.text).map(str::to_owned))
+            .or_else(|| {
+                crate::line::first_quoted(&found.line.text).filter(|name| !name.contains('(')).map(str::to_owned)
+            })
             .or_else(nearby),
         reason,
     }
