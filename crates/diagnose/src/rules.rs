@@ -10,9 +10,14 @@ use buildwhy_model::{
 use rustc_hash::FxHashSet;
 
 use crate::Case;
+use crate::rank::chief_index;
 
 /// Wrappers pass a failure on, in words of their own, within this many lines.
 const ECHO_LINES: u64 = 40;
+/// Tracebacks and the other ranks' output stand between an error and its echo.
+const LINES_TO_FIRST_ERROR: u64 = 200;
+/// One message may take this many lines, of which a rule knows a later one.
+const LINES_OF_A_MESSAGE: u64 = 3;
 
 /// A match that the environment does not rule out.
 struct Candidate<'a> {
@@ -45,7 +50,7 @@ pub(crate) fn apply(case: &Case, mut findings: Vec<Finding>) -> Vec<Finding> {
         match findings.iter_mut().find(is_proof) {
             Some(proof) => lend_fixes(finding, proof),
             None => {
-                replace_readings(&mut finding, &mut findings);
+                replace_readings(case, &mut finding, &mut findings);
                 unproven.push(finding);
             }
         }
@@ -62,7 +67,8 @@ fn winners<'a>(case: &Case<'a>) -> Vec<Candidate<'a>> {
         let fixes: Vec<Fix> = fits.map(|(_, fix)| for_this_set_up(fix.clone(), environment)).collect();
         let open = rule.applies.open_conditions(environment)?;
         let least = if rule.is_aside { Standing::Warning } else { Standing::Doubtful };
-        (case.log.entries[rule.entry].standing >= least && !fixes.is_empty()).then_some(Candidate { rule, open, fixes })
+        let applies = case.log.entries[rule.entry].standing >= least && !(rule.is_echo && follows_an_error(case, rule));
+        (applies && !fixes.is_empty()).then_some(Candidate { rule, open, fixes })
     };
     let mut candidates: Vec<Candidate> = case.log.matches.iter().filter_map(candidate).collect();
     candidates.order_by(|Candidate { rule, open, .. }| {
@@ -70,6 +76,12 @@ fn winners<'a>(case: &Case<'a>) -> Vec<Candidate<'a>> {
     });
     candidates.dedup_by_key(|candidate| candidate.rule.entry);
     candidates
+}
+
+fn follows_an_error(case: &Case, rule: &RuleMatch) -> bool {
+    let line = case.log.entries[rule.entry].line;
+    let is_before = |clue: Clue| clue.entry.line < line && line <= clue.entry.line + LINES_TO_FIRST_ERROR;
+    case.clues().any(is_before)
 }
 
 /// In a rule's remedy, a toolkit's usual root stands for the toolkit wherever it is.
@@ -172,13 +184,18 @@ fn lend_fixes(rule: Finding, proof: &mut Finding) {
 }
 
 /// Takes over the findings that are chiefly about this one's errors, and those errors from the others.
-fn replace_readings(known: &mut Finding, findings: &mut Vec<Finding>) {
+fn replace_readings(case: &Case, known: &mut Finding, findings: &mut Vec<Finding>) {
     let own: FxHashSet<usize> = known.explains.iter().copied().collect();
+    let (matched, is_sure) = (known.explains[0], known.confidence == Confidence::Likely);
     findings.retain_mut(|other| {
         if other.confidence == Confidence::Proven {
             return true;
         }
-        let is_replaced = other.explains.first().is_some_and(|chief| own.contains(chief));
+        let is_replaced = chief_index(case, other).is_some_and(|chief| {
+            let (reading, rule) = (case.log.entries[chief].line, case.log.entries[matched].line);
+            let is_same_message = other.explains.contains(&matched) && reading.abs_diff(rule) <= LINES_OF_A_MESSAGE;
+            own.contains(&chief) || is_sure && is_same_message
+        });
         other.explains.retain(|entry| !own.contains(entry));
         if is_replaced {
             known.explains.append(&mut other.explains);

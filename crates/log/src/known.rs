@@ -1,5 +1,7 @@
 //! Puts lines to the rules, and ties what they match to the log's entries.
 
+use std::collections::HashSet;
+
 use buildwhy_rules::{Hit, Matcher, Rules, Subject};
 
 use crate::line::Line;
@@ -9,8 +11,13 @@ use crate::{Event, Log, Standing};
 
 /// The most lines of one message that are joined.
 const LONGEST_BLOCK: usize = 60;
+const MOST_RAISED: usize = 1000;
 
-pub struct Known(Matcher<Place>);
+pub struct Known {
+    matcher: Matcher<Place>,
+    /// Lines that are worded as warnings, and that are failures only if a rule holds to the end.
+    raised_warnings: HashSet<u64>,
+}
 
 /// Entries are merged and dropped as the log goes on, so a match finds its own at the end.
 struct Place {
@@ -20,11 +27,11 @@ struct Place {
 
 impl Known {
     pub fn new(rules: Rules) -> Self {
-        Self(Matcher::new(rules))
+        Self { matcher: Matcher::new(rules), raised_warnings: HashSet::default() }
     }
 
     pub fn next_anchor(&mut self, text: &[u8], from: usize, to: usize) -> Option<usize> {
-        self.0.next_anchor(text, from..to)
+        self.matcher.next_anchor(text, from..to)
     }
 
     /// Puts a line to the rules, with what the producers made of it. A rule's message is an error: where they saw
@@ -50,9 +57,9 @@ impl Known {
             }
         };
         let mut hits =
-            whole.as_ref().map_or(Vec::new(), |whole| self.0.read(&subject(whole), line.number, &surroundings));
+            whole.as_ref().map_or(Vec::new(), |whole| self.matcher.read(&subject(whole), line.number, &surroundings));
         if hits.is_empty() && further_lines == 0 {
-            hits = self.0.read(&subject(line), line.number, &surroundings);
+            hits = self.matcher.read(&subject(line), line.number, &surroundings);
         }
         if hits.is_empty() {
             return None;
@@ -80,6 +87,9 @@ impl Known {
             _ => {
                 hits.retain(|hit| hit.takes_warnings || !is_warning(line));
                 let found = unknown(standing_of(&hits)?);
+                if is_warning(line) && self.raised_warnings.len() < MOST_RAISED {
+                    self.raised_warnings.insert(line.number);
+                }
                 self.keep(hits, line, &found.event);
                 Some(found)
             }
@@ -87,15 +97,21 @@ impl Known {
     }
 
     fn keep(&mut self, hits: Vec<Hit>, line: &Line, event: &Event) {
-        hits.into_iter().for_each(|hit| self.0.keep(hit, Place { line: line.number, event: event.clone() }));
+        hits.into_iter().for_each(|hit| self.matcher.keep(hit, Place { line: line.number, event: event.clone() }));
     }
 
-    pub fn finish(mut self, log: Log) -> Log {
-        let work_limits = std::mem::take(&mut self.0.limits);
+    pub fn finish(mut self, mut log: Log) -> Log {
+        let work_limits = std::mem::take(&mut self.matcher.limits);
         let entry_at = |place: &Place| {
             log.entries.iter().rposition(|entry| entry.line <= place.line && entry.event == place.event)
         };
-        let matches = self.0.finish(entry_at);
+        let matches = self.matcher.finish(entry_at);
+        let matched: HashSet<usize> = matches.iter().map(|found| found.entry).collect();
+        for (index, entry) in log.entries.iter_mut().enumerate() {
+            if self.raised_warnings.contains(&entry.line) && !matched.contains(&index) {
+                entry.standing = entry.standing.min(Standing::Warning);
+            }
+        }
         Log { matches, work_limits, ..log }
     }
 }
@@ -104,12 +120,15 @@ fn subject(line: &Line) -> Subject<'_> {
     Subject::new(&line.text, &line.lower)
 }
 
+/// The rule that knows most of the line says whether the program goes on after it.
 fn standing_of(hits: &[Hit]) -> Option<Standing> {
-    hits.iter().map(|hit| if hit.is_aside { Standing::Warning } else { Standing::Fatal }).max()
+    let closest = hits.iter().max_by_key(|hit| (hit.size, !hit.is_aside))?;
+    Some(if closest.is_aside { Standing::Warning } else { Standing::Fatal })
 }
 
 fn is_warning(line: &Line) -> bool {
-    let is_remark = line.starts_any(&["note:", "hint:", "info:"]) || line.has_any(&["warning", "warn]", ": note: "]);
+    let is_remark =
+        line.starts_any(&["note:", "hint:", "info:"]) || line.has_any(&["warning", "warn]", "=warn ", ": note: "]);
     is_remark && !line.has("error:")
 }
 

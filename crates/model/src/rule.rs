@@ -16,6 +16,8 @@ pub struct RuleMatch {
     pub is_added: bool,
     /// The program goes on after this message, so any error comes before it.
     pub is_aside: bool,
+    /// The message only passes on a failure, so it says nothing where an error stands before it.
+    pub is_echo: bool,
     pub applies: Applies,
     /// Without evidence and fixes.
     pub finding: Finding,

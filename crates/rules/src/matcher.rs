@@ -50,7 +50,7 @@ struct Seen<Place> {
 pub struct Hit {
     rule: u32,
     holes: Holes,
-    size: usize,
+    pub size: usize,
     /// It counts even where the line is worded as a warning.
     pub takes_warnings: bool,
     /// It does not make the line an error.

@@ -181,6 +181,14 @@ fn an_aside_comes_after_any_error() {
 }
 
 #[test]
+fn an_echo_holds_only_where_no_error_stands_before_it() {
+    let log = format!("{MESSAGE}{STOP}");
+    assert!(found("echo = true", &log).is_some());
+    let log = format!("ValueError: the pattern has no rows\n{log}");
+    assert!(found("", &log).is_some() && found("echo = true", &log).is_none());
+}
+
+#[test]
 fn every_phrase_of_a_long_list_counts() {
     let phrases = |words: &str| (0..40).map(|number| format!("'{words} {number} of the loom'")).collect::<Vec<_>>();
     let [messages, ruling_out] = ["a snapped heddle", "a spare shuttle"].map(|words| phrases(words).join(", "));

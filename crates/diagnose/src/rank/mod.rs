@@ -65,10 +65,13 @@ fn entries<'a>(case: &'a Case, finding: &'a Finding) -> impl Iterator<Item = &'a
 }
 
 /// The entry that the finding quotes first; its consequences may stand earlier in the log.
-fn chief_entry<'a>(case: &Case<'a>, finding: &Finding) -> Option<&'a Entry> {
+pub(crate) fn chief_index(case: &Case, finding: &Finding) -> Option<usize> {
     let quoted = finding.evidence.iter().find(|evidence| evidence.is_from_log()).and_then(|evidence| evidence.line);
-    let mut own = finding.explains.iter().map(|&index| &case.log.entries[index]);
-    own.find(|entry| quoted.is_none_or(|line| line == entry.line))
+    finding.explains.iter().copied().find(|&index| quoted.is_none_or(|line| line == case.log.entries[index].line))
+}
+
+fn chief_entry<'a>(case: &Case<'a>, finding: &Finding) -> Option<&'a Entry> {
+    chief_index(case, finding).map(|index| &case.log.entries[index])
 }
 
 /// It only quotes an unknown error, or guesses at its words, and so never outweighs a known one.

@@ -149,7 +149,8 @@ fn bracketed(text: &str) -> Option<&str> {
     let (label, rest) = (&inner[..end], &inner[end + 1..]);
     let is_progress = label.ends_with('%')
         || label.split_once('/').is_some_and(|(done, all)| is_number(done.trim()) && is_number(all.trim()));
-    let is_warning = label.get(..4).is_some_and(|start| start.eq_ignore_ascii_case("warn"));
+    let is_warning =
+        label.ends_with(" WARNING") || label.get(..4).is_some_and(|start| start.eq_ignore_ascii_case("warn"));
     let rest = rest.strip_prefix(':').unwrap_or(rest);
     let is_error_code = label.starts_with("ERR_");
     (!is_progress && !is_warning && !is_error_code && (rest.is_empty() || rest.starts_with([' ', '\t', '['])))

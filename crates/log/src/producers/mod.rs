@@ -188,7 +188,8 @@ fn read_anywhere(line: &Line, window: &Window) -> Option<Found> {
     let found = known_wording(line, window).map(Found::from).or_else(|| read_wrapped(line, window))?;
     let found = runtime::loader::with_callers(found, line, window);
     let is_warning = line.has_any(&["warning", "warn]", "warn ", ": note: "]) && !line.has_any(&["error:", "as error"])
-        || line.starts_any(&["note:", "hint:", "info:"]);
+        || line.starts_any(&["note:", "hint:", "info:"])
+        || line.lower.ends_with("): ignored.");
     // Frameworks report a missing GPU as a warning and go on without it.
     let is_about_gpu = matches!(
         found.event,

@@ -23,6 +23,7 @@ const ECHOES: &[&str] = &[
     "exit code",
     "exit status",
     "see above",
+    "(above)",
     "build failed",
     "failed to build",
     "failed building",

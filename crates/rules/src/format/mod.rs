@@ -63,6 +63,8 @@ pub struct Rule {
     #[serde(default)]
     pub(crate) aside: bool,
     #[serde(default)]
+    echo: bool,
+    #[serde(default)]
     when: When,
     #[serde(default)]
     unless: When,
@@ -180,6 +182,7 @@ impl Rule {
             specificity: message_size * (CONDITIONS_PER_MESSAGE + phrases + self.holes.len() + self.when.0.len()),
             is_added,
             is_aside: self.aside,
+            is_echo: self.echo,
             applies: conditions::applies(&self.when, &self.unless),
             finding,
             fixes: self.fix.iter().map(|fix| fix.filled(holes)).collect(),

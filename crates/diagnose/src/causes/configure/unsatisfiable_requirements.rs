@@ -130,7 +130,14 @@ fn no_release(environment: &Environment, requirement: &str, offered: Option<&str
         ),
     };
     // The default index refuses a version with a label, as in 2.8.0+cu128.
-    (summary, if requirement.contains('+') { vec![index, advice] } else { vec![advice, index] })
+    (
+        summary,
+        if requirement.contains('+') && !requirement.contains(".dev") {
+            vec![index, advice]
+        } else {
+            vec![advice, index]
+        },
+    )
 }
 
 fn conflict(requirement: &str, reasons: &[String]) -> (String, Vec<String>) {

@@ -118,6 +118,10 @@ fn sought_by(file: &str, message: &Line) -> Option<Event> {
     let named = message.words().nth(1).map(crate::line::bare).filter(|_| message.starts("package "));
     let is_name = |word: &&str| word.contains(['_', '-']) || buildwhy_knowledge::library_for_package(word).is_some();
     let package = named.filter(is_name).unwrap_or(own);
+    // It has found something, and refuses it.
+    if message.has_any(&["-bit", "mismatch", "too old"]) {
+        return None;
+    }
     // Some projects keep all their searches in one such file.
     (!package.starts_with("Package") && package != "Dependencies").then(|| packages::missing(package, Finder::CMake))
 }

@@ -28,7 +28,7 @@ rows!(pub static WORDINGS: Event = |m| {
     // Ollama says this or the opposite of each GPU.
     "amdgpu is not supported" => {
         let mut nearby = m.window.raw_behind().take(OTHER_GPUS).chain(m.window.raw_ahead().take(OTHER_GPUS));
-        (!nearby.any(|raw| raw.has("amdgpu is supported")))
+        (!nearby.any(|raw| raw.has("amdgpu is supported") || raw.has("library=cuda")))
             .then(|| none(Some(Vendor::Amd), NoGpuSign::Unsupported(gfx(m.line))))
     },
 
@@ -37,6 +37,7 @@ rows!(pub static WORDINGS: Event = |m| {
         | "error{..}driver is a stub library" | "error_stub_library" | "cudagetdevicecount returned 35"
         | "cuda initialization failure with error: 35" | "cuda initialization failure with error 35"
         | "driver does not support the required" | "not supported in the installed cuda driver"
+        | "requires cuda driver"
         | "error_insufficient_driver" | "minimum required nvidia driver" => driver(m.line, DriverSign::TooOld),
     "driver/library version mismatch" | "unsupported display driver / cuda driver combination"
         | "error_system_driver_mismatch" | "api mismatch: the client"
@@ -112,6 +113,7 @@ rows!(pub static WORDINGS: Event = |m| {
         | "error: resource_exhausted: out of memory"
         | "cudamalloc failed: out of memory" | "hipmalloc failed: out of memory"
         | "error{..}unable to allocate rocm{..}buffer" | "error{..}unable to allocate cuda{..}buffer"
+        | "erroroutofdevicememory"
         | "error{..}unable to allocate vulkan{..}buffer" => Event::GpuOutOfMemory,
     "gpu hang" | "error{..} ring {} timeout" | "amdgpu{..}page fault" | "the launch timed out"
         => Event::GpuFault { kind: "a hang".into() },
@@ -155,7 +157,8 @@ rows!(pub static WORDINGS: Event = |m| {
     // Programs print these bare, without the shape of an error. They come last: the line may say more.
     "hiprtc_error_compilation" | "nvrtc_error_compilation" | "cl_build_program_failure" | "error( hiperror{..}"
         | "cl_compile_program_failure" | "hiprtclinkcomplete() failed" | "could not build program: -11"
-        | "^amrex::abort::{..}" | "memory critical error by agent" | "hip failure: '" | "cuda failure: '"
+        | "^amrex::abort::{..}" | "memory critical error by agent" | "[hip error](" | "hip failure: '"
+        | "cuda failure: '"
         | "aborting with error : hsa_status_error{..}" => Event::Other { message: m.line.shown.clone() },
 });
 

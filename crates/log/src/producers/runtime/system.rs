@@ -53,7 +53,7 @@ rows!(pub static RESOURCES: Event = |m| {
 
 /// GPU libraries report through the language's own exceptions.
 fn out_of_memory(line: &Line, program: Option<String>) -> Event {
-    let is_on_gpu = line.has_any(&["cudaerror", "hiperror", "cupy.cuda."]);
+    let is_on_gpu = line.has_any(&["cudaerror", "hiperror", "cupy.cuda.", "cuda runtime error", "hip runtime error"]);
     if is_on_gpu { Event::GpuOutOfMemory } else { Event::OutOfMemory { program } }
 }
 
@@ -66,7 +66,8 @@ rows!(pub static FILES: Event = |m| {
         | "attempt to write a readonly database{..}error" | "keine berechtigung" | "permission non accordée"
         | "permiso denegado" | "权限不够" | "тказано в доступе" | "fatal: detected dubious ownership" | "error: eacces"
         | "error: [winerror 5]" | "error: [winerror 32]" | "cannot access the file{..}used by another process"
-        => (!m.line.has_any(&["(publickey", "not permitted when"])).then(|| Event::PermissionDenied {
+        => (!m.line.has_any(&["(publickey", "not permitted when", "hip error", "cuda \
+            error"])).then(|| Event::PermissionDenied {
             path: if m.line.has("database") {
                 Some("the SQLite database file".into())
             } else {

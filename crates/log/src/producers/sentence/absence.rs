@@ -32,7 +32,9 @@ wordings!(pub static SHAPES: Event = |m| {
         | "{..} is required" | "{..} are required" | "{..} is needed" | "{..} are needed" | "{..} required to"
         | "{..} required for" | "{..} required but" => absent(last_clause(m.get(0)), m.line),
     "not import {..}" | "unable to import {..}" | "failed to import {..}" | "can't import {..}"
-        => only_name(first_clause(m.get(0))).map(|name| absent_tool(name, ToolKind::PythonModule)),
+        => only_name(first_clause(m.get(0)))
+            .filter(|_| !m.get(0).starts_with("name ") && !m.line.has("this object's requirements"))
+            .map(|name| absent_tool(name, ToolKind::PythonModule)),
     "no {..} found" | "no {..} detected" | "no {..} available" | "test for {..} failed" => absent(m.get(0), m.line),
     "{..} missing" => m.line.lower.ends_with(" missing").then(|| absent(last_clause(m.get(0)), m.line)).flatten(),
     "please install {..}" | "must install {..}" | "need to install {..}" | "you need {..}" | "you must have {..}"
@@ -112,7 +114,8 @@ fn absent(phrase: &str, message: &Line) -> Option<Event> {
     if matches!(phrase, "make" | "node") && message.has("install") {
         return Some(absent_tool(phrase, ToolKind::Program));
     }
-    if is_option || says(phrase, OTHER_THINGS) {
+    let is_turned_off = message.has(", but ") && message.text.trim_end_matches('.').ends_with(" is OFF");
+    if is_option || is_turned_off || says(phrase, OTHER_THINGS) {
         return None;
     }
     let is_about_a_gpu = says(phrase, "gpu gpus") || says(phrase, "device devices") && says(phrase, "cuda hip rocm");

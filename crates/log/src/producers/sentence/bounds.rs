@@ -87,7 +87,9 @@ pub fn refused_side(words: &[&str], numbers: &[(usize, &str, Part)], message: &L
     let (at, condition) = numbers.iter().find_map(avoiding).filter(|_| !message.has_any(&DEMANDS))?;
     let is_name = |word: &&str| is_telling(word) && !["below", "before", "after"].contains(word);
     let lead = words[..at].iter().rposition(is_name).map(|name| words[..name].join(" "));
+    let next = numbers.iter().map(|(place, ..)| *place).find(|&place| place > at).unwrap_or(words.len());
+    let rest = words[at..next].join(" ").to_ascii_lowercase();
     let is_refused = lead.is_some_and(|lead| LEADS.iter().any(|end| lead.ends_with(end)))
-        || numbers.len() == 1 && VERDICTS.iter().any(|verdict| words[at..].join(" ").contains(verdict));
+        || VERDICTS.iter().any(|verdict| rest.contains(verdict));
     is_refused.then_some(condition)
 }

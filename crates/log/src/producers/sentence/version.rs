@@ -137,7 +137,12 @@ fn numbered(message: &Line) -> Option<Event> {
         return None;
     }
     let is_absent = message.has_any(&["not found", "not find", "cannot find", "unable to find", "not installed"]);
-    let found = numbers.iter().find(|(.., part)| *part == Part::Found).map(|(_, number, _)| (*number).to_owned());
+    // A later sentence may give the release of something else.
+    let is_another = |at: usize| words[at].starts_with('v') && self::subject(&words, at) != Some(subject);
+    let found = numbers
+        .iter()
+        .find(|(at, _, part)| *part == Part::Found && !is_another(*at))
+        .map(|(_, number, _)| (*number).to_owned());
     if is_absent && found.is_none() && !is_refusal(message) {
         return None;
     }

@@ -37,7 +37,10 @@ pub(super) fn module(environment: &Environment, name: &str) -> Finding {
         let fix = Fix::new("Give that interpreter a pip; for the distribution's own Python, install its pip package.");
         return missing(name, summary).fix(fix.by(Remedy::command(["python3", "-m", "ensurepip", "--upgrade"])));
     }
-    if top != name && known.is_none() {
+    // Python names the first part that it lacks.
+    let is_top_found =
+        known.is_none() || python_module(top).is_some_and(|it| it.pip.is_some()) && !is_packaged(environment);
+    if top != name && is_top_found {
         let summary = format!("Python finds {top}, but that copy has no module {name}.");
         return part_of_package(environment, missing(name, summary), name, top);
     }
