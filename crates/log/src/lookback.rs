@@ -24,7 +24,8 @@ const PROBE_MARKS: &[&str] = &[
 ];
 
 pub fn names_probe(text: &str) -> bool {
-    PROBE_MARKS.iter().any(|mark| text.contains(mark))
+    // Meson keeps its custom steps in the same folder, and pytest's set-up file has Autoconf's name.
+    PROBE_MARKS.iter().any(|mark| text.contains(mark)) && !text.contains("meson_exe_") && !text.contains("conftest.py")
 }
 
 pub fn link_command(step: &mut Step, window: &Window) -> Option<Command> {
