@@ -151,6 +151,12 @@ fn bracketed(text: &str) -> Option<&str> {
         || label.split_once('/').is_some_and(|(done, all)| is_number(done.trim()) && is_number(all.trim()));
     let is_warning =
         label.ends_with(" WARNING") || label.get(..4).is_some_and(|start| start.eq_ignore_ascii_case("warn"));
+    // torchrun and mpirun leave no space after their marks.
+    if let Some(rest) =
+        rest.strip_prefix("<stderr>:").or(rest.strip_prefix(':').filter(|_| label.starts_with("default")))
+    {
+        return Some(rest);
+    }
     let rest = rest.strip_prefix(':').unwrap_or(rest);
     let is_error_code = label.starts_with("ERR_");
     (!is_progress && !is_warning && !is_error_code && (rest.is_empty() || rest.starts_with([' ', '\t', '['])))
@@ -190,6 +196,8 @@ mod tests {
             "``ld: x``",
             "| ld: x",
             "app-1  | ld: x",
+            "[default0]:ld: x",
+            "[1,0]<stderr>:ld: x",
             "(Server pid=1) (Core_DP0 pid=9, ip=10.0.0.2) ERROR 07-02 07:04:46 [v1/core.py:500] ld: x",
             "ERROR 11-02 07:04:46 engine.py:45] ld: x",
             "May 04 10:11:12 host app[7]: ld: x",
