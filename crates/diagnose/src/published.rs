@@ -46,6 +46,13 @@ pub fn add_advice(finding: &mut Finding, file: &str, environment: &Environment) 
     let Some(place) = place_for(package, finding, environment) else { return };
     let vaguer = take_a_wheel(environment);
     finding.fixes.retain(|fix| Some(fix) != vaguer.as_ref());
+    // A package that has wheels seldom needs only the one tool that it misses first.
+    if let (Published::Wheel(Some(name)), CauseId::ToolMissing, [first, ..]) =
+        (package, finding.cause, &mut finding.fixes[..])
+    {
+        first.summary +=
+            &format!(" If {name} has wheels for other Pythons, try the next fix first: it compiles nothing.");
+    }
     finding.fixes.insert(place.min(finding.fixes.len()), Fix::new(package.advice()));
 }
 
@@ -84,7 +91,8 @@ fn place_for(package: Published, finding: &Finding, environment: &Environment) -
 impl<'a> Published<'a> {
     fn of(environment: &'a Environment, file: &'a str) -> Option<Self> {
         let project = environment.project.as_deref();
-        let below = |folder: &str| file.split_once(folder).map(|(_, rest)| rest.split('/'));
+        let below =
+            |folder: &str| file.contains(folder).then(|| file.split_once(folder))?.map(|(_, rest)| rest.split('/'));
         let by_file = (below(".cargo/registry/src/").and_then(|mut folders| folders.nth(1)).map(Self::Crate))
             .or_else(|| below("/pear/temp/")?.next().map(Self::PhpExtension))
             .or_else(|| gem_in(file).map(Self::Gem));

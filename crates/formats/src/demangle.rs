@@ -37,7 +37,8 @@ pub fn readable(name: &str) -> String {
 pub fn qualified_name(readable: &str) -> String {
     const SUBJECTS: &[&str] =
         &["vtable for ", "typeinfo for ", "typeinfo name for ", "VTT for ", "thunk to ", "TLS init function for "];
-    let split = SUBJECTS.iter().find(|words| readable.contains(*words)).and_then(|words| readable.split_once(words));
+    let subjects = if readable.contains(" for ") || readable.contains(" to ") { SUBJECTS } else { &[] };
+    let split = subjects.iter().find_map(|words| readable.split_once(words));
     let mut rest = split.map_or(readable, |(_, subject)| subject);
     let mut name = String::new();
     let mut depth = 0_u32;

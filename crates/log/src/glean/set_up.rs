@@ -28,7 +28,7 @@ rows!(pub static SIGNS: Sign as Gleaned = Gleaned::Sign, |m| {
     "site-packages" | "dist-packages" | "building wheel" | "pip install" | "pip-install-"
         => Sign::Wrapper(Wrapper::Pip),
     "building wheel" | "building editable" | "metadata-generation-failed" | "subprocess-exited-with-error"
-        | "the build backend returned"
+        | "the build backend returned" | "failed to build wheel"
         | "failed to download and build" => Sign::Wrapper(Wrapper::WheelBuild),
     "failed to build {..}==" | "failed to build {} when" | "/pip-install-" | "\\pip-install-"
         => Sign::Wrapper(Wrapper::WheelBuild),
@@ -110,7 +110,7 @@ rows!(pub static SIGNS: Sign as Gleaned = Gleaned::Sign, |m| {
         | "buildpackage: source package {}" => Sign::Project(m.own(0)),
     "custom build command for {}" => m.get(0).split(' ').next().map(|name| Sign::Project(name.into())),
     "error: could not compile {}" => Sign::Project(m.own(0)),
-    "failed to build {}" | "failed to download and build {}"
+    "failed to build {}" | "failed to download and build {}" | "failed to fetch wheel: {}"
         => m.line.has("==").then(|| Sign::Project(m.get(0).split("==").next().unwrap_or("").into())),
     "^machine architecture: {}" | "^building target platforms: {}" | "^build machine cpu family: {}"
         => Sign::Cpu(cpu_of(m.get(0)).to_owned()),

@@ -22,11 +22,15 @@ const LEAD_INS: &[&str] = &[
     "try to ",
     "first ",
 ];
-const VERBS: &str = "set use run re-run rerun pass add install reinstall uninstall export specify define try configure \
-    reconfigure rebuild recompile downgrade upgrade update remove delete disable enable unset build turn provide \
-    choose select switch point increase reduce decrease lower";
+#[rustfmt::skip]
+const VERBS: &[&str] = &[
+    "set", "use", "run", "re-run", "rerun", "pass", "add", "install", "reinstall", "uninstall", "export", "specify",
+    "define", "try", "configure", "reconfigure", "rebuild", "recompile", "downgrade", "upgrade", "update", "remove",
+    "delete", "disable", "enable", "unset", "build", "turn", "provide", "choose", "select", "switch", "point",
+    "increase", "reduce", "decrease", "lower",
+];
 /// After these, the verb was a noun: "Use of X", "Build failed".
-const AFTER_A_NOUN: &str = "of failed error errors step type directory is was has";
+const AFTER_A_NOUN: &[&str] = &["of", "failed", "error", "errors", "step", "type", "directory", "is", "was", "has"];
 /// Advice on getting more output, or on reporting the error, cures nothing.
 const NO_CURE: &[&str] = &[
     "help",
@@ -117,10 +121,9 @@ fn instruction(text: &str, takes_prose: bool) -> Option<&str> {
     let order =
         LEAD_INS.iter().fold(text, |rest, lead| if is_lead_in(rest, lead) { &rest[lead.len()..] } else { rest });
     let (verb, object) = order.split_once(' ')?;
-    let is_order =
-        VERBS.split(' ').any(|known| verb.eq_ignore_ascii_case(known)) || order != text && verb.starts_with('`');
+    let is_order = VERBS.iter().any(|known| verb.eq_ignore_ascii_case(known)) || order != text && verb.starts_with('`');
     let is_noun = verb == "Build" && order == text;
-    if !is_order || is_noun || AFTER_A_NOUN.split(' ').any(|word| object.split([' ', ':']).next() == Some(word)) {
+    if !is_order || is_noun || AFTER_A_NOUN.contains(&object.split([' ', ':']).next()?) {
         return None;
     }
     let end = text.match_indices(". ").map(|(at, _)| at).find(|&at| !text[..at].ends_with("e.g"));

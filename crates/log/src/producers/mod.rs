@@ -136,7 +136,9 @@ fn read_line(line: &Line, window: &Window, state: &mut State) -> Option<Said> {
         return None;
     }
     if configure::is_status(line) {
-        return configure::read_broken_compiler(line).map(Said::Event);
+        return configure::read_broken_compiler(line)
+            .or_else(|| configure::read_refused(line, window))
+            .map(Said::Event);
     }
     if let Some(found) = linker::read(line, window, state) {
         return Some(Said::Event(found));

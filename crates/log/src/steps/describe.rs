@@ -4,7 +4,7 @@ use super::{Group, Stage};
 use crate::line::{Line, decode};
 use crate::lookback::{compile_command, link_command, names_probe, quoted_command};
 use crate::producers::Found;
-use crate::window::{Raw, Window};
+use crate::window::{Raw, Window, first_of_runs};
 use crate::{Command, Event};
 
 pub fn describe_step(group: &mut Group, found: &Found, line: &Line, window: &Window) {
@@ -14,6 +14,8 @@ pub fn describe_step(group: &mut Group, found: &Found, line: &Line, window: &Win
         let previous = window.raw_behind_in_step().filter(|raw| !raw.bytes.is_empty()).take(4);
         // A probe has ended once its files are removed.
         let previous = previous.take_while(|raw| !raw.has("removing: "));
+        // One of Ninja's commands tells as much as a run of them.
+        let previous = first_of_runs(previous, Raw::is_counted_command);
         let is_test = |raw: Raw| names_probe(&decode(raw.bytes)) || raw.has("configure:") && raw.has("$? = ");
         group.is_probe |= names_probe(&line.text) || previous.into_iter().any(is_test);
     }

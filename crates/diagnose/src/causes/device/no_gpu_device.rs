@@ -126,8 +126,8 @@ fn commonest(environment: &Environment, vendor: Option<Vendor>) -> Option<Fix> {
               update the Adrenalin driver; without an AMD GPU, take the CUDA or CPU build."
         }
         (Some(Vendor::Amd), false) => {
-            "Install the Adrenalin driver that this ROCm names, and unset HIP_VISIBLE_DEVICES. If HIP 7 sees no RX \
-             6000, use HIP SDK 6.4."
+            "Install the Adrenalin driver that this ROCm names, and unset HIP_VISIBLE_DEVICES, or, if the CPU has \
+             graphics too, give the card's index there. If HIP 7 sees no RX 6000, use HIP SDK 6.4."
         }
         (Some(Vendor::Nvidia), _) => {
             "Run `nvidia-smi` in the same place. If it lists the GPU, unset or correct CUDA_VISIBLE_DEVICES; if not, \

@@ -11,7 +11,7 @@ pub mod tools;
 pub mod versions;
 
 use super::{Found, compiler, known_wording, sentence};
-use crate::line::Line;
+use crate::line::{Line, first_quoted};
 use crate::window::Window;
 use crate::{BuildFileProblem, CompilerProblem, Event, Location, Standing};
 
@@ -42,6 +42,14 @@ pub fn read_broken_compiler(line: &Line) -> Option<Found> {
     let compiler = rest.strip_suffix("- broken")?.trim_end_matches([' ', '-']);
     let event = cmake::compiler_problem(Some(language), Some(compiler), CompilerProblem::FailsTest);
     Some(Found { standing: Standing::Doubtful, ..event.into() })
+}
+
+/// In a paste that shows nothing else, Meson's remark on a dependency of another release is the error.
+pub fn read_refused(line: &Line, window: &Window) -> Option<Found> {
+    let (name, rest) = line.after("dependency ")?.split_once(" found: NO found ")?;
+    let (found, wanted) = rest.split_once(" but need: ").filter(|_| super::unknown::is_paste(window))?;
+    let event = versions::rejected(name, Some(found.to_owned()), first_quoted(wanted).map(str::to_owned));
+    Some(Found { is_hint: true, standing: Standing::Doubtful, ..event.into() })
 }
 
 /// A Makefile's `$(error ...)`: `Makefile:16: *** text.  Stop.`

@@ -4,7 +4,11 @@ use crate::{Event, Skew};
 
 rows!(pub static WORDINGS: Event = |m| {
     "detected cuda version ({}) mismatches{..}pytorch ({})"
-        => Event::TorchCudaMismatch { toolkit: m.own(0), torch: m.own(2) },
+        => match m.get(0) {
+            // Some releases print the format unfilled.
+            "%s" => other_release("CUDA"),
+            _ => Event::TorchCudaMismatch { toolkit: m.own(0), torch: m.own(2) },
+        },
     "requested '{} {..}' but version of {..} is {}" => rejected(m.get(0), m.optional(3), m.optional(1)),
     "package {} has version {}, required version is {}" => rejected(m.get(0), m.optional(1), m.optional(2)),
     "package dependency requirement '{} {..}' could not be satisfied"

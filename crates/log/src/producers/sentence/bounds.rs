@@ -45,6 +45,8 @@ pub fn part(words: &[&str], at: usize) -> Part {
             if ends_a_range { Part::Bound("<") } else { Part::Wanted }
         }
         _ if follows("<=| up to | maximum | most ") => Part::Bound("<="),
+        // "Found: requires 2" has not found that number.
+        _ if words[..at].iter().rev().take(2).any(|word| word.eq_ignore_ascii_case("requires")) => Part::Wanted,
         _ if follows(" have | found | got | detected | using | running | installed | current | unsupported ")
             || precedes(
                 "is too|too |is not supp|is unsupp|detected|was detected|found|is greater|is less|which is",

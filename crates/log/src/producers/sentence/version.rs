@@ -77,6 +77,8 @@ fn subject<'a>(words: &[&'a str], at: usize) -> Option<&'a str> {
     let versioned = || before().skip_while(|word| *word != "version").find(|word| is_telling(word));
     let beside = words[..at].iter().rposition(|word| !is_link(word)).filter(|&place| is_a_name(words, place));
     let name = beside.map(|place| words[place]).or_else(|| before().find(is_named));
+    let refused = || words.windows(2).find(|pair| pair[0] == "Incompatible").map(|pair| pair[1]);
+    let name = name.or_else(|| refused().filter(|name| is_telling(name)));
     let name = name.or_else(|| versioned().filter(|name| name.contains(['-', '_'])))?;
     let plain = ["_VERSION", ".version", ".__version__"].iter().find_map(|end| name.strip_suffix(end));
     plain.or(Some(name)).filter(|name| !is_setting_name(name))

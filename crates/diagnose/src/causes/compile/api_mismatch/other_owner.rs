@@ -26,12 +26,13 @@ pub(super) fn of_nvcc(lead: &Lead, place: &str) -> Option<Finding> {
     Some(Finding::possible(CauseId::ApiMismatch, summary, settle).culprit(name).fix(Fix::new(fix)))
 }
 
-/// The compiler finds the very name in another namespace, where a release of the library has put it.
+/// The compiler finds the very name in another namespace or letter case, as another release of the library has it.
 pub(super) fn moved(lead: &Lead, place: &str) -> Option<Finding> {
     let CodeProblem::NoMember { owner, member } = reading::problem_of(lead.clue)? else { return None };
     let offered = lead.clue.entry.quote.split_once("did you mean ")?.1.trim_matches(['\'', '‘', '’', '?']);
     let root = owner.split("::").next()?;
-    (offered.starts_with(&format!("{root}::")) && offered.ends_with(&format!("::{member}"))).then_some(())?;
+    let is_moved = offered.starts_with(&format!("{root}::")) && offered.ends_with(&format!("::{member}"));
+    (is_moved || offered.eq_ignore_ascii_case(member)).then_some(())?;
     let summary = format!("{place} uses {owner}::{member}, which the installed release has as {offered}.");
     let fix = format!(
         "Update this code to a release that supports the installed version, or write {offered} there. Otherwise go \

@@ -361,7 +361,9 @@ fn toolkit_root(
             ],
         },
     };
-    (format!("Name the toolkit's folder, {root}; if there is none, install the toolkit first."), Some(remedy))
+    let is_unsure = vendor == Vendor::Nvidia && environment.platform.is_none() && root == vendor.usual_root();
+    let other = if is_unsure { " (on Arch and Gentoo, /opt/cuda)" } else { "" };
+    (format!("Name the toolkit's folder, {root}{other}; if there is none, install the toolkit first."), Some(remedy))
 }
 
 fn unknown_need(message: &str, name: Option<&str>) -> Finding {

@@ -4,7 +4,9 @@ mod proof;
 
 use buildwhy_knowledge::{self as knowledge, Library};
 use buildwhy_model::words::{distinct, listed};
-use buildwhy_model::{CauseId, Clue, Command, Environment, Event, Finding, Fix, Platform, Remedy, Wanted, path};
+use buildwhy_model::{
+    CauseId, Clue, Command, Environment, Event, Finding, Fix, Platform, Remedy, Vendor, Wanted, path,
+};
 pub(super) use dependency::lost_dependency;
 pub(super) use prediction::predict;
 pub(super) use proof::prove;
@@ -112,6 +114,16 @@ fn remedies(name: &str, mut known: Vec<&Library>, command: Option<&Command>, env
              folder; if it comes back, a prebuilt package's CMake file has it: write {stem} there in its place."
         );
         return vec![Fix::new(advice).by(Remedy::Clean)];
+    }
+    if let Some(vendor) =
+        known.first().and_then(|library| vendor_of(library)).filter(|_| path::parent(name) == "/lib64")
+    {
+        let (variable, root) = (if vendor == Vendor::Amd { "ROCM_PATH" } else { "CUDA_HOME" }, vendor.usual_root());
+        let advice = format!(
+            "That path is what an empty {variable} leaves of the toolkit's lib64: set it, and configure in an empty \
+             folder."
+        );
+        return vec![Fix::new(advice).by(Remedy::variable(variable, root)).by(Remedy::Clean)];
     }
     let is_windows_own = known.first().is_some_and(|library| library.kind == knowledge::LibraryKind::WindowsSystem);
     if is_windows_own && name.starts_with("-l") && environment.platform != Some(Platform::Windows) {

@@ -57,6 +57,13 @@ fn word(clue: Clue, name: &str, reason: &Unreadable, environment: &Environment) 
             likely(format!("{name} holds LTO code, and the linker or archiver has no plugin to read it."))
                 .fixes([Fix::new(advice).by(BUILD_EDIT), without_lto(environment)])
         }
+        Unreadable::Feature(feature) if clue.entry.mentions("nvlink") => {
+            let advice = "Link with the CUDA toolkit that the prebuilt GPU libraries were made with, or a newer one. \
+                Or take builds of them for your toolkit, or a release of the project that does not link them.";
+            likely(format!("nvlink is too old for an input, which has {feature}."))
+                .culprit("nvlink")
+                .fix(Fix::new(advice))
+        }
         Unreadable::Feature(feature) => {
             let advice = match environment.under(Wrapper::Conda) {
                 true => "Conda's compiler_compat/ld is in use: update ld_impl_linux-64, or use conda's own compilers.",

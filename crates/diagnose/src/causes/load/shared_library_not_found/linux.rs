@@ -68,10 +68,13 @@ fn driver_fixes(name: &str) -> Vec<Fix> {
     } else {
         String::new()
     };
-    vec![Fix::new(format!(
+    let install = format!(
         "{name} comes with NVIDIA's driver, not the CUDA toolkit: install the driver, or start the container with \
          `--gpus all`.{link} {WITHOUT_NVIDIA}"
-    ))]
+    );
+    let stub = "If only a step of the build runs this program, as in `docker build`, link the toolkit's \
+        stubs/libcuda.so as libcuda.so.1, and put that folder in LD_LIBRARY_PATH for the build alone.";
+    [Fix::new(install)].into_iter().chain((name == "libcuda.so.1").then(|| Fix::new(stub))).collect()
 }
 
 fn torch_fixes(library: &str, origin: Origin) -> Vec<Fix> {
