@@ -91,8 +91,7 @@ fn place_for(package: Published, finding: &Finding, environment: &Environment) -
 impl<'a> Published<'a> {
     fn of(environment: &'a Environment, file: &'a str) -> Option<Self> {
         let project = environment.project.as_deref();
-        let below =
-            |folder: &str| file.contains(folder).then(|| file.split_once(folder))?.map(|(_, rest)| rest.split('/'));
+        let below = |folder: &str| file.split_once(folder).map(|(_, rest)| rest.split('/'));
         let by_file = (below(".cargo/registry/src/").and_then(|mut folders| folders.nth(1)).map(Self::Crate))
             .or_else(|| below("/pear/temp/")?.next().map(Self::PhpExtension))
             .or_else(|| gem_in(file).map(Self::Gem));

@@ -120,9 +120,9 @@ fn subject(line: &Line) -> Subject<'_> {
     Subject::new(&line.text, &line.lower)
 }
 
-/// The rule that knows most of the line says whether the program goes on after it.
+/// The rule that knows most of the line, or else of those near it, says whether the program goes on after it.
 fn standing_of(hits: &[Hit]) -> Option<Standing> {
-    let closest = hits.iter().max_by_key(|hit| (hit.size, !hit.is_aside))?;
+    let closest = hits.iter().max_by_key(|hit| (hit.size, hit.is_placed, !hit.is_aside))?;
     Some(if closest.is_aside { Standing::Warning } else { Standing::Fatal })
 }
 

@@ -19,7 +19,20 @@ const UNSET_NAMES: &str = "nonetype|not defined|referenced before|local variable
 const PASSES_ON: &str = "fail|could not|couldn't|unable|find|found|no such|exist|exit|return|command|build|compil|\
     install|import|.so|version|invalid literal|unpack|above|died|terminated|pipe|eof|connection|timed out|timeout";
 /// They only describe the machine, and scripts call them to see whether they are there.
-const QUERIES: &[&str] = &["nvidia-smi", "rocm-smi", "amd-smi", "rocminfo", "lspci", "lscpu", "lsb_release", "sysctl"];
+const QUERIES: &[&str] = &[
+    "nvidia-smi",
+    "rocm-smi",
+    "amd-smi",
+    "rocminfo",
+    "lspci",
+    "lscpu",
+    "lsb_release",
+    "sysctl",
+    "lsmod",
+    "modinfo",
+    "lshw",
+    "dmidecode",
+];
 /// As ComfyUI, Uvicorn, Gradio and llama.cpp say it.
 const READY: [&str; 4] =
     ["To see the GUI go to", "Application startup complete", "Running on local URL", "server is listening on"];

@@ -51,6 +51,8 @@ pub struct Hit {
     rule: u32,
     holes: Holes,
     pub size: usize,
+    /// A line near it bears it out.
+    pub is_placed: bool,
     /// It counts even where the line is worded as a warning.
     pub takes_warnings: bool,
     /// It does not make the line an error.
@@ -161,7 +163,8 @@ impl<Place> Matcher<Place> {
 impl Hit {
     fn of(number: u32, rule: &Rule, anchored: Phrases, subject: &Subject) -> Option<Self> {
         let (holes, size) = found_in(&rule.message, 0, anchored, subject).find(|(holes, _)| rule.takes(holes))?;
-        Some(Self { rule: number, holes, size, takes_warnings: rule.warning || rule.aside, is_aside: rule.aside })
+        let (is_placed, takes_warnings) = (!rule.near.is_empty(), rule.warning || rule.aside);
+        Some(Self { rule: number, holes, size, is_placed, takes_warnings, is_aside: rule.aside })
     }
 }
 

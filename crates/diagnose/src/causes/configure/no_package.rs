@@ -3,6 +3,7 @@
 use buildwhy_model::{Environment, Fix, Platform, Vendor, path};
 
 use super::is_packaged;
+use crate::toolkit::WITHOUT_NVIDIA;
 
 /// The advice for a program that no package would supply.
 pub fn not_to_install(environment: &Environment, given: &str) -> Option<Fix> {
@@ -37,11 +38,10 @@ fn by_name(given: &str) -> Option<String> {
     let advice = match given {
         "sudo" => "As root, as in most containers, leave sudo out; if a script has it, install sudo first.",
         "conda" => "Source etc/profile.d/conda.sh in conda's folder, or install Miniforge if there is none.",
-        "nvidia-smi" => {
+        "nvidia-smi" => &format!(
             "nvidia-smi comes with NVIDIA's driver. In a container, start it with `--gpus all`; in WSL, put \
-             /usr/lib/wsl/lib in PATH; elsewhere install the driver. Without an NVIDIA GPU, take the program's ROCm or \
-             CPU build."
-        }
+                 /usr/lib/wsl/lib in PATH; elsewhere install the driver. {WITHOUT_NVIDIA}"
+        ),
         _ if given.ends_with("bin/activate") => {
             "Create the virtual environment first (`python3 -m venv FOLDER`), or run from the folder that holds it. On \
              Windows, the script is in Scripts, not bin."

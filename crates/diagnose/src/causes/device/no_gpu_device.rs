@@ -8,6 +8,7 @@ use super::{doctor, may_be_linux, pass_into_container, wrong_gpu_backend};
 use crate::Case;
 use crate::causes::Cause;
 use crate::causes::clues::{Reach, around, gathered, is_vague};
+use crate::toolkit::WITHOUT_NVIDIA;
 
 pub const CAUSE: Cause = Cause {
     explanation: "The GPU runtime started and found no device. The kernel driver is not loaded, the device was not \
@@ -122,17 +123,18 @@ fn commonest(environment: &Environment, vendor: Option<Vendor>) -> Option<Fix> {
         (Some(Vendor::Amd), true) => {
             "Run `rocminfo` in the same place. If it lists no GPU, run `sudo usermod -aG render,video $USER` and log \
              in again (a container needs `--device /dev/kfd --device /dev/dri` and those groups). If it does, unset \
-             HIP_VISIBLE_DEVICES, and take a build for a ROCm that supports this GPU. On Windows, \
-              update the Adrenalin driver; without an AMD GPU, take the CUDA or CPU build."
+             HIP_VISIBLE_DEVICES, and take a build for a ROCm that supports this GPU. On Windows, update the \
+             Adrenalin driver; without an AMD GPU, take the CUDA or CPU build."
         }
         (Some(Vendor::Amd), false) => {
             "Install the Adrenalin driver that this ROCm names, and unset HIP_VISIBLE_DEVICES, or, if the CPU has \
              graphics too, give the card's index there. If HIP 7 sees no RX 6000, use HIP SDK 6.4."
         }
         (Some(Vendor::Nvidia), _) => {
-            "Run `nvidia-smi` in the same place. If it lists the GPU, unset or correct CUDA_VISIBLE_DEVICES; if not, \
-             install the driver and reboot, or start the container with `--gpus all`. Without an NVIDIA GPU, take the \
-             program's ROCm or CPU build."
+            return Some(Fix::new(format!(
+                "Run `nvidia-smi` in the same place. If it lists the GPU, unset or correct CUDA_VISIBLE_DEVICES; if \
+                 not, install the driver and reboot, or start the container with `--gpus all`. {WITHOUT_NVIDIA}"
+            )));
         }
         (None, _) => {
             "Run `nvidia-smi` or `rocminfo` in the same place. If it lists the GPU, this build of the program is for \

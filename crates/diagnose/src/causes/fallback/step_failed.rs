@@ -14,7 +14,7 @@ use crate::causes::python::skew;
 pub const CAUSE: Cause = Cause {
     explanation: "A script, generator or test that the build runs failed with an error that fits no known cause. The \
         report quotes its first real message, since the lines after it only pass the failure on. Start from that \
-        message, and run the step by itself.",
+        message, and run the step by itself. For a program that crashed, the report says how to get a backtrace.",
     diagnose,
 };
 

@@ -57,6 +57,9 @@ fn out_of_memory(line: &Line, program: Option<String>) -> Event {
     if is_on_gpu { Event::GpuOutOfMemory } else { Event::OutOfMemory { program } }
 }
 
+/// SSH and the GPU runtimes refuse in the same words.
+const NOT_OF_FILES: &[&str] = &["(publickey", "not permitted when", "hip error", "cuda error"];
+
 rows!(pub static FILES: Event = |m| {
     "file install cannot copy file {} to {}" | "file install cannot make directory {}"
         | "file install cannot set permissions on {}" | "file cannot create directory: {}"
@@ -66,8 +69,7 @@ rows!(pub static FILES: Event = |m| {
         | "attempt to write a readonly database{..}error" | "keine berechtigung" | "permission non accordée"
         | "permiso denegado" | "权限不够" | "тказано в доступе" | "fatal: detected dubious ownership" | "error: eacces"
         | "error: [winerror 5]" | "error: [winerror 32]" | "cannot access the file{..}used by another process"
-        => (!m.line.has_any(&["(publickey", "not permitted when", "hip error", "cuda \
-            error"])).then(|| Event::PermissionDenied {
+        => (!m.line.has_any(NOT_OF_FILES)).then(|| Event::PermissionDenied {
             path: if m.line.has("database") {
                 Some("the SQLite database file".into())
             } else {
