@@ -60,10 +60,14 @@ fn before_ready(steps: &mut Steps, end: &Window) {
     let Some((first, last)) = fatal.clone().min().zip(fatal.max()).filter(|(first, last)| first < last) else { return };
     let lines = between(first, last, end);
     let Some(ready) = lines.iter().find(|raw| READY.iter().any(|words| raw.has(words))) else { return };
-    let entries = steps.groups.iter_mut().filter(|group| group.step.target.is_none()).flat_map(|it| &mut it.entries);
-    for entry in entries.filter(|entry| entry.line < ready.number && !is_about_gpu(&entry.event)) {
+    for entry in outside_targets(steps).filter(|entry| entry.line < ready.number && !is_about_gpu(&entry.event)) {
         entry.standing = entry.standing.min(Standing::Warning);
     }
+}
+
+/// What was said by no step that makes a target.
+fn outside_targets(steps: &mut Steps) -> impl Iterator<Item = &mut Entry> {
+    steps.groups.iter_mut().filter(|group| group.step.target.is_none()).flat_map(|group| &mut group.entries)
 }
 
 fn is_about_gpu(event: &Event) -> bool {
@@ -79,8 +83,7 @@ fn before_kernel(steps: &mut Steps) {
     };
     let entries = steps.groups.iter().flat_map(|group| &group.entries);
     let Some(kernel) = entries.filter(is_in_kernel).map(|entry| entry.line).min() else { return };
-    let entries = steps.groups.iter_mut().filter(|group| group.step.target.is_none()).flat_map(|it| &mut it.entries);
-    for entry in entries.filter(|entry| entry.line < kernel && missed_part(&entry.event).is_some()) {
+    for entry in outside_targets(steps).filter(|entry| entry.line < kernel && missed_part(&entry.event).is_some()) {
         entry.standing = entry.standing.min(Standing::Doubtful);
     }
 }

@@ -1,12 +1,15 @@
-//! The engine of the web page. Its worker writes a file's bytes at [`room`], calls [`explain`], and reads JSON back.
+//! The engine of the web page. Its worker writes a file's bytes at [`buffer::room`], calls [`explain`], and reads JSON
+//! back.
 
 #![allow(unsafe_code)] // For the exported names; no pointer is followed here.
 
-use std::cell::RefCell;
+mod buffer;
+
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::Read;
 
 use anyhow::ensure;
+use buffer::BUFFER;
 use buildwhy_explain::input::{self, Contents};
 use buildwhy_explain::pack::{self, excerpt::Gap};
 use buildwhy_log::Scanner;
@@ -19,17 +22,6 @@ use serde_json::{Value, json};
 const MAX_TEXT: usize = 512 << 20;
 const LINES_AROUND: u64 = 8;
 const LONGEST_LINE: usize = 2000;
-
-thread_local!(static BUFFER: RefCell<Vec<u8>> = RefCell::default());
-
-/// Makes the shared buffer this long, keeping what it holds, and tells where it is.
-#[unsafe(no_mangle)]
-pub extern "C" fn room(length: usize) -> *mut u8 {
-    BUFFER.with_borrow_mut(|buffer| {
-        buffer.resize(length, 0);
-        buffer.as_mut_ptr()
-    })
-}
 
 /// Replaces the buffer's contents with the answer, and returns its length.
 #[unsafe(no_mangle)]

@@ -6,7 +6,7 @@ use buildwhy_project::tree::is_vendored;
 
 use super::stale_build_dir::{afresh, after_upgrade, autoreconf};
 use crate::Case;
-use crate::advice::{is_at_hand, undecided};
+use crate::advice::{is_for_end_user, undecided};
 use crate::causes::Cause;
 use crate::causes::clues::{Reach, around, gathered, is_vague};
 use crate::causes::compile::missing_header::is_generated;
@@ -260,7 +260,7 @@ fn fixes_for_file(case: &Case, file: &str, named_in: Option<&str>) -> Vec<Fix> {
 fn other_release(environment: &Environment) -> Option<Fix> {
     let is_setup_py = environment.build_system.is_none_or(|system| system == BuildSystem::Setuptools);
     let is_pips = environment.under(Wrapper::WheelBuild) || environment.under(Wrapper::Pip) && is_setup_py;
-    if is_at_hand(environment) || super::is_packaged(environment) || !is_pips && !environment.under(Wrapper::Cargo) {
+    if !is_for_end_user(environment) || !is_pips && !environment.under(Wrapper::Cargo) {
         return None;
     }
     let fix = Fix::new(

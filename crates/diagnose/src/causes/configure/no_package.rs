@@ -40,7 +40,7 @@ fn by_name(given: &str) -> Option<String> {
         "conda" => "Source etc/profile.d/conda.sh in conda's folder, or install Miniforge if there is none.",
         "nvidia-smi" => &format!(
             "nvidia-smi comes with NVIDIA's driver. In a container, start it with `--gpus all`; in WSL, put \
-                 /usr/lib/wsl/lib in PATH; elsewhere install the driver. {WITHOUT_NVIDIA}"
+             /usr/lib/wsl/lib in PATH; elsewhere install the driver. {WITHOUT_NVIDIA}"
         ),
         _ if given.ends_with("bin/activate") => {
             "Create the virtual environment first (`python3 -m venv FOLDER`), or run from the folder that holds it. On \

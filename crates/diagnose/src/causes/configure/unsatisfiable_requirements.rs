@@ -130,14 +130,8 @@ fn no_release(environment: &Environment, requirement: &str, offered: Option<&str
         ),
     };
     // The default index refuses a version with a label, as in 2.8.0+cu128.
-    (
-        summary,
-        if requirement.contains('+') && !requirement.contains(".dev") {
-            vec![index, advice]
-        } else {
-            vec![advice, index]
-        },
-    )
+    let needs_index = requirement.contains('+') && !requirement.contains(".dev");
+    (summary, if needs_index { vec![index, advice] } else { vec![advice, index] })
 }
 
 fn conflict(requirement: &str, reasons: &[String]) -> (String, Vec<String>) {

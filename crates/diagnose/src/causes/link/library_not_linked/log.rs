@@ -87,12 +87,13 @@ fn known(case: &Case, library: &'static Library, symbols: &[Undefined]) -> Findi
     let siblings = listed(on_line.filter(is_sibling));
     let unseen = "The log does not show the link line. If the library is on it, it is too early or another release.";
     let user = facts.user.as_deref().filter(|user| path::is_shared_library(user));
+    let is_libgcc = library.name == "libgcc";
     // The driver always links libgcc, and a toolkit's shared libraries name all that they need.
-    let is_linked = user.is_some() && library.name == "libgcc"
+    let is_linked = user.is_some() && is_libgcc
         || user.and_then(|user| knowledge::library_for_link_name(path::link_name(user))).and_then(vendor_of).is_some();
     // A system or a toolkit keeps its names, though a shared library may have been built for a later toolkit. Any
     // other library may well be linked, in a release that lacks them.
-    let is_for_later = user.is_some() && (vendor_of(library).is_some() || library.name == "libgcc");
+    let is_for_later = user.is_some() && (vendor_of(library).is_some() || is_libgcc);
     let is_stable = library.kind != knowledge::LibraryKind::General && !is_for_later;
     facts.doubt = match command {
         Some(command) if command.arguments().iter().any(|word| word.contains("pkg-config")) => Doubt::TooEarly,
