@@ -2,13 +2,14 @@
 
 use crate::steps::{Group, Stage, Steps};
 use crate::window::Window;
-use crate::{CompilerProblem, Entry, Event, Standing, path, start_up};
+use crate::{CodeProblem, CompilerProblem, Entry, Event, Standing, path, start_up};
 
 /// A build that prints this many more lines after an error has gone on.
 const WENT_ON: u64 = 150;
 /// How close a probe must be to "the compiler does not work" to be the reason for it.
 const NEAR: u64 = 60;
 const RIGHT_AFTER: u64 = 5;
+const PASTED_PROBE: u64 = 30;
 
 pub fn weigh(steps: &mut Steps, end: &Window) {
     let failed_compiler_tests: Vec<u64> = (steps.groups.iter().flat_map(|group| &group.entries))
@@ -20,6 +21,7 @@ pub fn weigh(steps: &mut Steps, end: &Window) {
         group.is_probe &= !group.is_compiler_test && !failed_compiler_tests.iter().any(is_near);
     }
     blame_last_probe(steps);
+    keep_pasted_probe(steps, end);
     start_up::excuse(steps, end);
     let lines = end.number - 1;
     let course = Course::of(steps, lines);
@@ -52,6 +54,25 @@ fn blame_last_probe(steps: &mut Steps) {
     };
     if steps.groups.get(at + 1).is_some_and(|next| next.step.failed && next.entries.iter().any(gives_up)) {
         (steps.groups[at].is_probe, steps.groups[at].is_blamed) = (false, true);
+    }
+}
+
+/// Someone who brings one probe of config.log, and nothing else, has picked the one that mattered.
+fn keep_pasted_probe(steps: &mut Steps, end: &Window) {
+    // A probe is written to fail for want of something, and not in a header or for its own old syntax.
+    let is_unintended = |entry: &Entry| {
+        matches!(entry.event, Event::Code(CodeProblem::LaxC { name: None, .. }))
+            || matches!(entry.event, Event::Code(_)) && entry.at.as_ref().is_some_and(|at| path::is_header(&at.file))
+    };
+    let has_outcome = steps.last_phase_passed.or(steps.last_build_passed).or(steps.last_failure).is_some();
+    if let [group] = &mut steps.groups[..]
+        && group.is_probe
+        && end.number <= PASTED_PROBE
+        && !has_outcome
+        && group.entries.iter().all(is_unintended)
+    {
+        group.is_probe = false;
+        group.entries.iter_mut().for_each(|entry| entry.standing = entry.standing.min(Standing::Doubtful));
     }
 }
 

@@ -12,7 +12,7 @@ mod weight;
 use std::cmp::Reverse;
 
 use buildwhy_model::words::counted;
-use buildwhy_model::{Confidence, Entry, Event, Finding, Order, Role, Standing, path};
+use buildwhy_model::{BuildFileProblem, Confidence, Entry, Event, Finding, Order, Role, Standing, path};
 pub(crate) use completion::with_quote;
 pub(crate) use setting_read::project_reads;
 use weight::Weight;
@@ -91,7 +91,11 @@ fn shown_role(finding: &Finding) -> Role {
 }
 
 /// A library, object or generated build file of the build's own is missing when the step that makes it has failed.
+/// So is the text that a program should have given to CMake.
 fn lacks_an_output(event: &Event) -> bool {
+    if *event == Event::BuildFileRefused(BuildFileProblem::EmptyArgument) {
+        return true;
+    }
     let (Event::LibraryNotFound { name: file, .. } | Event::SourceNotFound { path: file, .. }) = event else {
         return false;
     };
@@ -113,7 +117,7 @@ fn doubt_lost_output(case: &Case, finding: &mut Finding) {
     let is_lost = !finding.explains.is_empty() && entries(case, finding).all(|entry| lacks_an_output(&entry.event));
     if is_lost && finding.confidence == Confidence::Likely {
         finding.confidence = Confidence::Possible;
-        finding.settle = Some("Mend the first failure: it may be why this file was not made.".into());
+        finding.settle = Some("Mend the first failure: it may be why this was not made.".into());
     }
 }
 

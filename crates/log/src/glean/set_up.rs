@@ -24,7 +24,7 @@ rows!(pub static SIGNS: Sign as Gleaned = Gleaned::Sign, |m| {
     "/nix/store/" | "nixos" => Sign::Wrapper(Wrapper::Nix),
     "conda" | "miniforge" | "mamba" => has_word(m, CONDA).then_some(Sign::Wrapper(Wrapper::Conda)),
     "spack-stage" | "/spack/" => Sign::Wrapper(Wrapper::Spack),
-    "vcpkg" => Sign::Wrapper(Wrapper::Vcpkg),
+    "vcpkg" => (!m.line.shows(" PATH=")).then_some(Sign::Wrapper(Wrapper::Vcpkg)),
     "site-packages" | "dist-packages" | "building wheel" | "pip install" | "pip-install-"
         => Sign::Wrapper(Wrapper::Pip),
     "building wheel" | "building editable" | "metadata-generation-failed" | "subprocess-exited-with-error"
@@ -46,10 +46,12 @@ rows!(pub static SIGNS: Sign as Gleaned = Gleaned::Sign, |m| {
     "dpkg-buildpackage" | "debian/rules" | "dh_auto" | "<<pkgbuilddir>>" | "^sbuild (" => Sign::Wrapper(Wrapper::Dpkg),
     "makepkg" | "occurred in build()" | "/.cache/yay/" | "/.cache/paru/" => Sign::Wrapper(Wrapper::Makepkg),
     "/portage/" => Sign::Wrapper(Wrapper::Portage),
+    "^dkms make.log" | "^cc [m] " => Sign::Wrapper(Wrapper::KernelModule),
     "dockerfile" | "failed to solve" | "docker run" => Sign::Wrapper(Wrapper::Docker),
     "colcon" | "starting >>>" | "/opt/ros/" => Sign::Wrapper(Wrapper::Colcon),
     "ament_" => has_word(m, &["ament"]).then_some(Sign::Wrapper(Wrapper::Colcon)),
     "/torch/" | "\\torch\\" | "pytorch" | "torch_cuda_arch_list" | "torch_use_cuda_dsa" | "torch_use_hip_dsa"
+        | "kernel errors might be asynchronously"
         => Sign::Wrapper(Wrapper::PyTorch),
     "wsl environment" | "/usr/lib/wsl" | "-wsl2" => Sign::Wrapper(Wrapper::Wsl),
 
@@ -58,7 +60,7 @@ rows!(pub static SIGNS: Sign as Gleaned = Gleaned::Sign, |m| {
         => Sign::Platform(Platform::Arch),
     "-suse-linux" | "opensuse" => Sign::Platform(Platform::Suse),
     "redhat" | "fedora" | "rpm-tmp" | "gcc-toolset" | "/usr/lib64/python" => Sign::Platform(Platform::Fedora),
-    "alpine-linux" | "ld-musl" => Sign::Platform(Platform::Alpine),
+    "alpine-linux" | "ld-musl" | "error relocating " => Sign::Platform(Platform::Alpine),
     "/x86_64-linux-gnu" | "/aarch64-linux-gnu" | "ubuntu" | "debian" | "dist-packages" | "apt-get "
         => Sign::Platform(Platform::Debian),
     "apple-darwin" | "/opt/homebrew" | ".dylib" | "macosx" | "/library/developer" | "symbols for architecture "
@@ -93,7 +95,7 @@ rows!(pub static SIGNS: Sign as Gleaned = Gleaned::Sign, |m| {
     "hipcc" | "running hipify" | "c103hip" | "amdgpu" | "amdhip" | "gfx1" | "gfx9" | "radeon" | "hip error"
         | "hiperror" | "hip device" | "/hipify/" | "hip failure" | "invalid kernel file"
         | "torch_hip" | ".hip.cpp"
-        | "'__hip_"
+        | "'__hip_" | "^hipgetlasterror(" | "^hipmemcpy" | "^hipstream" | "^hipsetdevice(" | "^hipmalloc"
         | "hipblas_status" | "miopenstatus" | "hsa_status" | "by gpu node-" | "rocblas error"
         => Sign::Vendor(Vendor::Amd),
     "nvcc" | "/cuda-1" | "/local/cuda" | "nvidia" | "geforce" | "cudart" | "cuda error" | "cublas_status"

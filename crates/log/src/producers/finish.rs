@@ -18,6 +18,7 @@ rows!(pub static WORDINGS: Event = |m| {
         | "error{..}ran longer than the maximum time of {..}. " | "build timed out (after {..})"
         | "job exceeded the maximum time limit" | "error{..}due to time limit"
         | "error: building of{..}timed out after {..}"
+        | "the action {} has timed out after {..}" | "the action has timed out"
         => timed_out(
             [1, 0]
                 .into_iter()

@@ -105,11 +105,23 @@ const CHATTER: &[&str] = &[
     "create gpu coredump",
     // hipify's count.
     "number of unsupported cuda function calls",
-    // Optional parts, as NCCL, ComfyUI and Ollama try them.
+    // Optional parts, as NCCL, ComfyUI, vLLM and others try them.
     "nccl info net/plugin",
     "'unavailable_reason'",
     "amdgpu version file missing",
     "failed to allocate pinned memory",
+    " of pinned memory: ",
+    "cuda platform is not available because",
+    "exception happens when checking cuda platform",
+    "unable to initialize backend 'tpu'",
+    "target cuda rtl -->",
+    // PyTorch's report on a machine, of what that lacks.
+    ": could not collect",
+    // amdgpu at nearly every boot, ROCm's installer, apt and pip; all go on.
+    "smu driver if version not matched",
+    "not found, but that is ok",
+    "download is performed unsandboxed",
+    "defaulting to user installation",
 ];
 
 /// Reads a line as it stands.
@@ -208,7 +220,9 @@ fn read_anywhere(line: &Line, window: &Window) -> Option<Found> {
     let is_decisive = found.is_decisive || !is_aside && ends_the_job(&found.event);
     let standing = match () {
         () if is_aside => Standing::Warning,
-        () if !is_decisive && installer_goes_on(window) => Standing::Survived,
+        () if !is_decisive && (installer_goes_on(window) || takes_a_default(&found.event, window)) => {
+            Standing::Survived
+        }
         () => Standing::Fatal,
     };
     Some(Found { standing, is_decisive, ..found })
@@ -230,6 +244,11 @@ fn installer_goes_on(window: &Window) -> bool {
     const PROGRESS: &[&str] = &["] installing ", "Setting up ", "  Installing  ", "Processing triggers for "];
     let is_progress = |raw: Raw| PROGRESS.iter().any(|mark| raw.has(mark));
     window.raw_ahead().take(3).any(is_progress) && window.raw_behind().take(3).any(is_progress)
+}
+
+/// hipcc looks for nvcc to tell which vendor it compiles for.
+fn takes_a_default(event: &Event, window: &Window) -> bool {
+    matches!(event, Event::ToolNotFound { .. }) && window.raw_ahead().take(2).any(|raw| raw.has("Defaulting to "))
 }
 
 /// A message that a terminal or mail program wrapped.
@@ -256,8 +275,23 @@ fn read_wrapped(line: &Line, window: &Window) -> Option<Found> {
 /// Source code that a traceback or an older compiler shows, strings and all.
 pub fn is_quoted_source(line: &Line, window: &Window) -> bool {
     let is_statement = line.starts_any(&[
-        "+ ", "++ ", "raise ", "throw ", "print(", "printf(", "fprintf(", "echo ", "#include", "#error", "#define",
-        "#if", "# error", "return ", "assert ",
+        "+ ",
+        "++ ",
+        "raise ",
+        "throw ",
+        "print(",
+        "printf(",
+        "fprintf(",
+        "echo ",
+        "#include",
+        "#error",
+        "#define",
+        "#if",
+        "# error",
+        "return ",
+        "assert ",
+        "std::cerr <<",
+        "std::cout <<",
     ]);
     let has_caret_below = || window.raw_ahead().next().is_some_and(|raw| raw.has("^") && raw.line().is_caret());
     (is_statement && !line.has(": error"))

@@ -157,7 +157,7 @@ fn hint(line: &Line, window: &Window) -> Option<Found> {
     if !is_paste(window) || !complains(line) && !is_raised {
         return None;
     }
-    let is_tagged = window.raw.starts_with(b"[ERROR] ");
+    let is_tagged = window.raw.starts_with(b"[ERROR] ") || occurrences(window.raw, "##[error]").next().is_some();
     let is_called_an_error = is_tagged || is_raised || line.has_any(&[" error: ", " fatal: "]) && !line.has("0 error");
     let quoted = || is_called_an_error.then(|| Event::Other { message: line.shown.clone() });
     Some(Found { is_hint: true, standing: Standing::Doubtful, ..guess(line, window).or_else(quoted)?.into() })
@@ -266,7 +266,7 @@ fn of_onnx_runtime(line: &Line, window: &Window) -> Option<String> {
 
 /// uv ends a chain of causes with the deepest, which need not call itself an error.
 fn of_uv(line: &Line, window: &Window) -> Option<String> {
-    let is_cause = |raw: &[u8]| raw.starts_with(b"  cause: ");
+    let is_cause = |raw: &[u8]| raw.starts_with(b"  cause: ") || raw.starts_with(b"  Caused by: ");
     let is_deepest = window.raw.trim_ascii_start().starts_with("╰─▶".as_bytes())
         || is_cause(window.raw) && !window.raw_ahead().next().is_some_and(|next| is_cause(next.bytes));
     (is_deepest && !is_echo(line) && !line.starts("call to ")).then(|| line.shown.clone())
@@ -354,6 +354,7 @@ fn is_go_place(head: &str) -> bool {
 
 fn error_message(line: &Line) -> Option<String> {
     if line.has_any(&["encountered an error in", "failed to execute goal"])
+        || line.starts_any(&["nvc-error-", "nvc++-error-", "nvfortran-error-"])
         || line.starts("ptxas") && line.has_any(&["; error", "ptxas error "])
     {
         return Some(line.shown.clone());

@@ -82,8 +82,8 @@ fn find_libraries(environment: &Environment, setup: &GpuSetup, clue: Clue) -> Ve
         if root.contains('\\') { root.to_owned() + &below.replace('/', "\\") } else { format!("{root}{below}") }
     });
     let name = Fix::new(
-        "Name the folder that holds ockl.bc (amdgcn/bitcode in ROCm) in HIP_DEVICE_LIB_PATH, or with \
-         --rocm-device-lib-path. If there is no such file, install rocm-device-libs.",
+        "Name the folder that holds ockl.bc (amdgcn/bitcode in ROCm, or lib/llvm/amdgcn/bitcode) in \
+         HIP_DEVICE_LIB_PATH, or with --rocm-device-lib-path. If there is no such file, install rocm-device-libs.",
     );
     let name = name.by_any(folder.map(|folder| Remedy::variable("HIP_DEVICE_LIB_PATH", folder)));
     if environment.platform == Some(Platform::Windows) {

@@ -189,7 +189,7 @@ fn failing(case: &Case, language: Option<&str>, compiler: Option<&str>) -> Findi
     let read = format!("Read the compiler's own error in {file} in {place}{offer}.{usual}");
     let check = "Check CC, CXX, CFLAGS and LDFLAGS for a flag, library or path that this compiler cannot use, and \
         that the C library's development files are installed.";
-    broken(language, compiler, "cannot build the small test program that configuring starts with")
+    broken(language, compiler, "cannot build or run the small test program that configuring starts with")
         .fixes([Fix::new(read), Fix::new(check)])
 }
 

@@ -13,7 +13,12 @@ pub fn not_to_install(environment: &Environment, given: &str) -> Option<Fix> {
     let is_windows = environment.platform == Some(Platform::Windows);
     // cmd ends the command's name at the equals sign.
     let is_variable = given.contains('=') || given.contains('_') && !given.contains(char::is_lowercase);
-    Some(Fix::new(if name == "nvcc" && environment.vendor == Some(Vendor::Amd) {
+    Some(Fix::new(if let Some(variable) = name.strip_suffix("-NOTFOUND") {
+        format!(
+            "CMake found no program for {variable}, and this is its placeholder. Install that program, or name it with \
+             -D{variable}=PATH, and configure in an empty folder."
+        )
+    } else if name == "nvcc" && environment.vendor == Some(Vendor::Amd) {
         "This log shows ROCm, which has no nvcc: select the project's HIP backend, or a ROCm build of PyTorch, \
          instead of installing CUDA."
             .to_owned()

@@ -86,6 +86,10 @@ impl Lack<'_> {
         let own = if is_prebuilt { "" } else { " If you compiled the program, name that target in GPU_TARGETS." };
         match (self.vendor?, self.target) {
             (Vendor::Nvidia, target) => is_torch.then(|| other_cuda_wheel(target))?,
+            (Vendor::Amd, _) if is_torch && self.holder.is_some_and(|name| name.starts_with("hipBLASLt")) => Some(
+                Fix::new("Have PyTorch multiply with rocBLAS. If it stays, take the newest PyTorch for this GPU.")
+                    .by(Remedy::variable("TORCH_BLAS_PREFER_HIPBLASLT", "0")),
+            ),
             (Vendor::Amd, Some(DESKTOP_CPUS_GPU)) => Some(Fix::new(format!(
                 "{DESKTOP_CPUS_GPU} is the CPU's small display GPU: hide it, by giving the card's index (mostly 0) in \
                  HIP_VISIBLE_DEVICES. If there is no card, set {OVERRIDE}=10.3.0."
@@ -112,19 +116,27 @@ impl Lack<'_> {
 
     fn for_known_gpu(&self, target: &str) -> Option<Fix> {
         let is_recent = |since: &&str| Version::parse(since).is_some_and(|since| since.is(RECENT_ROCM));
+        let folder = self.kernel_folder(target);
         if let Some(since) = oldest_torch_rocm(target).filter(is_recent) {
-            let summary = format!("Move to a build of the program on ROCm {since} or later, which has {target}.");
+            let if_so = folder.map(|advice| format!(" If it is such a build: {advice}")).unwrap_or_default();
+            let summary = format!(
+                "Move to a build of the program on ROCm {since} or later, which has \
+                {target}.{if_so}"
+            );
             return Some(Fix::new(summary));
         }
-        let has_no_kernels = self.available.is_none() && self.holder.is_some_and(|name| name.starts_with("rocBLAS"));
-        self.pose().or_else(|| {
-            has_no_kernels.then(|| {
-                Fix::new(format!(
-                    "rocBLAS reads its kernels from rocblas/library beside itself. Copy or install that folder with \
-                     the files for {target}, or name it in ROCBLAS_TENSILE_LIBPATH."
-                ))
-            })
-        })
+        self.pose().or(folder.map(Fix::new))
+    }
+
+    /// A library that lists no kernels at all has not found their folder.
+    fn kernel_folder(&self, target: &str) -> Option<String> {
+        let library = self.holder?.strip_suffix("'s TensileLibrary").filter(|_| self.available.is_none())?;
+        Some(format!(
+            "{library} reads its kernels from {}/library beside itself. Copy or install that folder with the files \
+             for {target}, or name it in {}_TENSILE_LIBPATH.",
+            library.to_lowercase(),
+            library.to_uppercase()
+        ))
     }
 
     fn rebuild(&self) -> Fix {

@@ -6,8 +6,8 @@ use crate::advice::is_packaged;
 use crate::causes::load::origin::python_packages;
 use crate::rank::with_quote;
 
-const BAD_ADDRESS: [&str; 6] =
-    ["segmentation fault", "sigsegv", "bus error", "access violation", "0xc0000005", "-1073741819"];
+const BAD_ADDRESS: [&str; 7] =
+    ["segmentation fault", "segfault at", "sigsegv", "bus error", "access violation", "0xc0000005", "-1073741819"];
 const BAD_HEAP: [&str; 5] = ["free(): ", "munmap_chunk(): ", "malloc(): ", "double free or", "corrupted "];
 
 pub fn read(environment: &Environment, clue: Clue) -> Option<Finding> {

@@ -41,7 +41,7 @@ const HIDING: &[(Wrapper, &str)] = &[
     ),
     (Wrapper::Colcon, "Explain the package's log in log/latest_build."),
     (Wrapper::Cargo, "Explain the lines above cargo's last error too; `buildwhy run -- cargo build` keeps them all."),
-    (Wrapper::Docker, "Have Docker print each step in full with --progress=plain."),
+    (Wrapper::Docker, "Explain the whole output; `docker build` prints each step in full with --progress=plain."),
 ];
 
 fn diagnose(case: &Case) -> Vec<Finding> {

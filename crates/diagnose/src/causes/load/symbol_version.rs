@@ -72,6 +72,14 @@ impl Need<'_> {
         let release = release_for_symbol_version(version).unwrap_or(version);
         let is_systems = ["/lib", "/usr/lib"].iter().any(|folder| picked.starts_with(folder)) || !picked.contains('/');
         let rebuild = origin.rebuild(&format!("this system's {library}"));
+        // The loader gives a copy's path as it composed it, so one without a folder is in the working folder.
+        if picked.trim_start_matches("./") == library && self.user.is_some_and(|user| user.starts_with('/')) {
+            let fix = format!(
+                "That {library} lies in the working folder. Take `.` and empty entries (a colon at either end, or two \
+                 in a row) out of {LIBRARY_PATH}."
+            );
+            return vec![Fix::new(fix), rebuild];
+        }
         match symbol_version(version).0 {
             "GLIBC_" => vec![
                 match origin {

@@ -1,7 +1,7 @@
 //! Where only the log is known, the advice to look for a toolkit comes before the advice to install a part of it.
 
 use buildwhy_knowledge::library_named;
-use buildwhy_model::{CauseId, Confidence, Environment, Finding, Fix, Platform, Remedy, Vendor, Wanted};
+use buildwhy_model::{CauseId, Confidence, Environment, Finding, Fix, Platform, Remedy, Vendor, Wanted, Wrapper};
 
 use crate::toolkit::{in_wheels, is_off_path, may_be_off_path, vendor_of};
 
@@ -34,8 +34,13 @@ pub fn look_first(environment: &Environment, finding: &Finding) -> Option<Fix> {
     (environment.platform != Some(Platform::Windows)).then_some(())?;
     let (toolkit, root) = (vendor.toolkit(), environment.toolkit_root(vendor));
     let sudo = if variable == "PATH" { " (sudo resets it)" } else { "" };
+    let from_pip = match vendor == Vendor::Amd && environment.under(Wrapper::Pip) {
+        true => " If ROCm came from pip, install rocm[devel], and set ROCM_HOME to what `rocm-sdk path --root` prints.",
+        false => "",
+    };
     let summary = format!(
-        "If {toolkit} is installed in {root}, where builds do not look, put its {folder} folder in {variable}{sudo}. \
+        "If {toolkit} is installed in {root}, where builds do not look, put its {folder} folder in {variable}{sudo}.\
+         {from_pip} \
          Only if there is none, install the {toolkit} toolkit; the driver and PyTorch's wheels do not bring it."
     );
     Some(Fix::new(summary).by(Remedy::search_path(variable, format!("{root}/{folder}"))))

@@ -55,7 +55,7 @@ rows!(pub static PROBLEMS: CodeProblem = |m| {
         | "{} in 'class {..}' does not name a" | "{}: is not a member of {}" => member(m, m.get(1), m.get(0)),
     "^c2039" => member(m, m.line.text.split('\'').nth(3)?, m.line.text.split('\'').nth(1)?),
     "^'{..}' {..}aka '{..} has no member named {}" => member(m, m.get(0), m.get(3)),
-    "{} has no member named {}" | "{} has no member {}" | "{} has no field {}"
+    "{} has no member named {}" | "{} has no member class {}" | "{} has no member {}" | "{} has no field {}"
         | "{} has no non-static data member named {}" => member(m, m.get(0), m.get(1)),
     "field designator {} does not refer to any field in type {}" => member(m, m.get(1), m.get(0)),
     "{} was not declared" | "{} has not been declared" | "{} does not name a t" | "undeclared identifier {}"

@@ -33,7 +33,8 @@ rows!(pub static WORDINGS: CodeProblem = |m| {
     "too many arguments to function {}; expected 0" => (!is_declared_void(m)).then(|| empty_parameters(m.optional(0))),
     "too many arguments to function {}" => is_unprototyped(m).then(|| empty_parameters(m.optional(0))),
     "number of arguments doesn't match prototype" => empty_parameters(None),
-    "[-wincompatible-pointer-types" | "[-werror=incompatible-pointer-types" | "conflicting types for {}; have"
+    "[-wincompatible-pointer-types" | "[-werror=incompatible-pointer-types" | " from incompatible pointer type"
+        | "conflicting types for {}; have"
         => has_empty_prototype(m).then(|| empty_parameters(m.optional(0))),
     "incompatible types when {..}'_bool'" => m.line.has("*'").then(|| older("gnu17", Construct::FalseAsPointer)),
 

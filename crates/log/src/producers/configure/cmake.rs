@@ -85,6 +85,8 @@ rows!(pub static WORDINGS: Event = |m| {
         => compiler_problem(Some(m.get(0)), Some(m.get(1)), CompilerProblem::NotFound),
     "the {} compiler {..} is not able to compile"
         => compiler_problem(Some(m.get(0)), Some(m.get(1).trim_matches('\'')), CompilerProblem::FailsTest),
+    "compiling the {} compiler identification source file{..}_compiler-notfound"
+        => compiler_problem(Some(m.get(0)), None, CompilerProblem::NotFound),
     "compiling the {} compiler identification source file"
         => compiler_problem(Some(m.get(0)), None, CompilerProblem::FailsTest),
     "could not find any instance of visual studio"

@@ -105,8 +105,13 @@ fn wrong_arguments(message: Line) -> Event {
 
 /// A file that an installed package's config includes is that package's to supply.
 fn in_installed_config(event: &Event, at: Option<&Location>) -> Option<Event> {
-    let Event::SourceNotFound { path: file, .. } = event else { return None };
     let config = &at?.file;
+    // Several packages may share a target's namespace; each has its own folder.
+    if let Event::PackageConfigBroken { file, .. } = event {
+        let folder = path::parent(config);
+        return (path::file_name(path::parent(folder)) == "cmake").then(|| broken(path::file_name(folder), file));
+    }
+    let Event::SourceNotFound { path: file, .. } = event else { return None };
     let is_installed = ["/lib", "/share/"].iter().any(|folder| config.contains(folder));
     let package = ["Config.cmake", "-config.cmake"].iter().find_map(|end| path::file_name(config).strip_suffix(end))?;
     is_installed.then(|| broken(package, file))

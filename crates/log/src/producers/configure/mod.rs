@@ -56,11 +56,13 @@ pub fn read_refused(line: &Line, window: &Window) -> Option<Found> {
 fn read_makefile_error(line: &Line, window: &Window) -> Option<Found> {
     let (place, text) = line.around(": *** ")?;
     let (file, number) = place.rsplit(' ').next()?.rsplit_once(':')?;
-    let at = Location { file: file.to_owned(), line: Some(number.parse().ok()?) };
+    // A program's logger gives a place in the same form.
+    let at =
+        Location { file: file.to_owned(), line: Some(number.parse().ok().filter(|_| !crate::path::is_source(file))?) };
     let message = Line::of_text(text.trim_end_matches("Stop.").trim().to_owned(), line.number);
     let found = match unreadable_makefile(&message).or_else(|| known_wording(&message, window)) {
         // A kernel module's own checks are about the kernel's interfaces.
-        _ if at.file.contains("/dkms/") => versions::other_release("the Linux kernel").into(),
+        _ if crate::path::is_of_kernel_module(&at.file) => versions::other_release("the Linux kernel").into(),
         Some(event) => event.into(),
         None if message.has("missing '") => Event::Other { message: message.text.clone() }.into(),
         None => read_own_words(&message, window, None),

@@ -78,5 +78,7 @@ fn refused_value(message: &Line, name: &str) -> Option<Event> {
     let choices = choices.rsplit_once(": ").map_or(choices, |(_, list)| list);
     let choices = choices.split(" for ").next()?.split(" when ").next()?;
     let is_prose = choices.split(' ').any(|word| ["must", "the", "those", "these", "them", "please"].contains(&word));
+    // GoogleTest lists the two values that differ.
+    let is_prose = is_prose || message.has("expected equality");
     (!is_prose).then(|| invalid(Some(name.to_owned()), value.unwrap_or(""), choices))
 }

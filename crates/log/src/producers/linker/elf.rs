@@ -244,6 +244,10 @@ fn undefined(
                 .filter_map(|next| next.text.strip_suffix('\'').filter(|rest| !rest.contains(": ")).map(str::to_owned)),
         );
     }
+    // gold gives the version apart.
+    if let Some(version) = message.after("', version '") {
+        name = format!("{}@{}", name.split("', version").next()?, version.trim_end_matches('\''));
+    }
     // GNU ld words it so only when an indirect library has the symbol, so its version is not what lacks.
     if message.has("reference to symbol") {
         name.truncate(name.find('@').unwrap_or(name.len()));

@@ -68,7 +68,7 @@ wordings!(static FROM_LINKERS: Event = |m| {
             output: None,
         },
     "will not fit in region" | "overflowed by" | "branch out of range"
-        | "b/bl out of range" | "output file too large"
+        | "b/bl out of range" | "output file too large" | "error: section larger than"
         => Event::RelocationOverflow { relocation: m.line.text.clone(), symbol: None, object: object(&m.line.text) },
     "to symbol {} failed: symbol not defined"
         => Event::ListedSymbolUndefined { symbol: m.own(0) },

@@ -16,6 +16,8 @@ wordings!(static WORDINGS: Event = |m| {
         | "] segmentation fault" | "fatal python error: segmentation fault" | "^bus error"
         | "fatal python error: bus error" | "exception: access violation" | "exit code -1073741819"
         | "exit status 0xc0000005" | "exception code: 0xc0000005" | "signal 11: sigsegv" | "received signal sigsegv"
+        | "terminated by signal sigsegv" | "*** sigsegv received" | ": segfault at {} ip {} sp {} error"
+        | "=error: addresssanitizer: "
         => Event::Other { message: m.line.shown.clone() },
 });
 

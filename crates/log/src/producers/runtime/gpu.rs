@@ -105,7 +105,7 @@ rows!(pub static WORDINGS: Event = |m| {
 
     "memory access fault by gpu" | "hsa_status_error_memory_aperture" | "hsa_status_error_memory_fault"
         | "illegal memory access" | "errorillegaladdress" | "error_illegal_address" | "error: misaligned address"
-        | "cuda error (700)" | "cuda error 700" | "hip error 700"
+        | "cuda error (700)" | "cuda error 700" | "hip error 700" | "amdgpu{..}page fault"
         => Event::GpuFault { kind: "a memory access fault".into() },
     "error: cuda out of memory" | "error: hip out of memory" | "cuda error: out of memory" | "hip error: out of memory"
         | "rocm error: out of memory" | "hiperroroutofmemory" | "cuda_error_out_of_memory"
@@ -115,7 +115,7 @@ rows!(pub static WORDINGS: Event = |m| {
         | "error{..}unable to allocate rocm{..}buffer" | "error{..}unable to allocate cuda{..}buffer"
         | "erroroutofdevicememory"
         | "error{..}unable to allocate vulkan{..}buffer" => Event::GpuOutOfMemory,
-    "gpu hang" | "error{..} ring {} timeout" | "amdgpu{..}page fault" | "the launch timed out"
+    "gpu hang" | "error{..} ring {} timeout" | "amdgpu{..} ring {} timeout" | "the launch timed out"
         => Event::GpuFault { kind: "a hang".into() },
     "unspecified launch failure" | "errorlaunchfailure" | "error: device-side assert" | "hsa_status_error_exception"
         | "hsa_status_error_illegal_instruction" | "an illegal instruction was encountered"
@@ -200,7 +200,7 @@ fn tensile_targets(found: &Match) -> Vec<String> {
         .window
         .raw_ahead()
         .take(30)
-        .filter(|raw| raw.has("TensileLibrary_"))
+        .filter(|raw| raw.has("TensileLibrary_") && !raw.has("rror"))
         .filter_map(|raw| gfx(&raw.line()))
         .collect()
 }

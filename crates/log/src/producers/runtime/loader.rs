@@ -201,14 +201,17 @@ fn opened<'a>(found: &'a Match) -> Option<&'a str> {
 
 fn named_library(found: &Match) -> Option<String> {
     let lines = [found.line.clone()].into_iter().chain(found.window.behind(1)).chain(found.window.ahead(1));
-    let is_module = |word: &&str| path::is_shared_library(word) || word.ends_with(".node");
-    lines.into_iter().find_map(|line| line.words().rfind(is_module).map(str::to_owned))
+    lines.into_iter().find_map(|line| line.words().rfind(|word| is_module(word)).map(str::to_owned))
+}
+
+fn is_module(word: &str) -> bool {
+    path::is_shared_library(word) || word.ends_with(".node")
 }
 
 fn windows_module(found: &Match) -> Option<String> {
     let imported = found.line.after("while importing ").and_then(|rest| rest.split(':').next());
     let loaded = ["error loading", "could not find module"].iter().find_map(|it| first_quoted(found.line.after(it)?));
-    let named = loaded.or(imported).or_else(|| found.line.words().find(|word| path::is_shared_library(word)));
+    let named = loaded.or(imported).or_else(|| found.line.words().find(|word| is_module(word)));
     // Node.js gives the module on a line of its own.
     let below = || found.window.ahead(1).find(|line| line.text.ends_with(".node")).map(|line| line.text.clone());
     named.map(str::to_owned).or_else(below)

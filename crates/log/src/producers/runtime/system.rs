@@ -111,7 +111,7 @@ rows!(pub static FILES: Event = |m| {
     "filenotfounderror: [errno 2] no such file or directory: {}" => opened_by_package(m),
     "error: loading {}: no such file" | "error: loading {}: the system cannot find"
         | "can't open file {}: [errno 2] no such" | "error: cannot find input file: {}"
-        | "error: required file {} not found"
+        | "error: required file {} not found" | "error occurred: [errno 2] no such file or directory: {}"
         | "error: [errno 2] no such file or directory: {}"
         => (!m.get(0).starts_with("/sys/") && !m.get(0).starts_with("/dev/")).then(|| missing_input(m.get(0))),
     // Whatever kind of file it is, no linker is looking for it.
@@ -211,6 +211,8 @@ fn missing_input(name: &str) -> Event {
         }
     } else if path::is_library(name) {
         Event::library_not_found(name)
+    } else if name.starts_with('/') && path::parent(name).ends_with("/bin") && !path::file_name(name).contains('.') {
+        Event::ToolNotFound { name: name.to_owned(), kind: crate::ToolKind::Program }
     } else {
         Event::SourceNotFound { path: name.to_owned(), kind: SourceKind::File }
     }
@@ -225,8 +227,10 @@ fn named_path(line: &Line) -> Option<String> {
     let before_reason = || {
         let field = line.text.rsplit(": ").nth(1)?;
         let name = crate::pattern::last_name(field);
-        (!name.ends_with("Error") && (name.contains('.') || !field.contains(' ') || field.contains(" open")))
-            .then_some(name)
+        (!name.ends_with("Error")
+            && !name.contains('[')
+            && (name.contains('.') || !field.contains(' ') || field.contains(" open")))
+        .then_some(name)
     };
     // In `/bin/sh: 1: g++: Permission denied`, the first path is only who speaks.
     let said = line.text.split_once(": ").map(|(_, said)| said).filter(|said| said.contains(": "));

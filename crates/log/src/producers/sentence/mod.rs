@@ -49,7 +49,7 @@ const CPUS: &[&str] = &[
 wordings!(static OTHERS: Event = |m| {
     "submodule"
         => Event::SourceNotFound {
-            path: m.line.words().find(|word| word.contains('/')).unwrap_or("a submodule").to_owned(),
+            path: m.line.words().find(|word| is_folder(word)).unwrap_or("a submodule").to_owned(),
             kind: SourceKind::Project,
         },
     "unsupported" | "not supported" | "not support" | "invalid" | "unknown" | "only support" | "requires" | "required"
@@ -66,6 +66,10 @@ pub fn read(message: &Line, window: &Window) -> Option<Event> {
     (OTHERS.read(message, window).or_else(|| options::read_sentence(message)))
         .or_else(|| version::SHAPES.read(message, window))
         .or_else(|| absence::SHAPES.read(message, window))
+}
+
+fn is_folder(word: &str) -> bool {
+    word.contains('/') && !word.ends_with("/git")
 }
 
 fn is_telling(word: &str) -> bool {
@@ -89,8 +93,8 @@ fn gpu_target(message: &Line) -> Option<Event> {
         "gpu target",
     ]);
     let is_unset = target.is_none() && message.has_any(&[" none ", "not set", "be set", "be defined"]);
-    let lacks_a_tool = message.has("not found");
-    ((target.is_some() || is_about_targets) && !lacks_a_tool).then(|| Event::GpuTargetRejected {
+    let is_about_more = message.has_any(&["not found", "invalid choice"]);
+    ((target.is_some() || is_about_targets) && !is_about_more).then(|| Event::GpuTargetRejected {
         target: target.map(str::to_owned),
         reason: if is_unset { TargetProblem::NoneGiven } else { TargetProblem::UnsupportedByCode },
     })
@@ -127,6 +131,8 @@ fn platform(message: &Line) -> Option<Event> {
         "neon",
         " on this",
         "option",
+        // NVIDIA's HPC compilers, of a -tp or -march.
+        "-error-",
     ];
     // A path or a toolchain's name holds a CPU whatever has failed, and a triple may say "unknown".
     let is_incidental = |word: &&str| word.contains('/') || word.contains("-unknown-");

@@ -41,9 +41,11 @@ const TOPICS: &[Topic] = &[
             " no |not |n't |missing|invalid|incompat|mismatch|unsupp|load|unable",
         ],
         // These work while the code is built.
-        event: |line| no_kernels(line).filter(|_| !line.has_any(&["fatbinary", "nvlink", "ccache", "bundler"])),
+        event: |line| {
+            no_kernels(line).filter(|_| !line.has_any(&["fatbinary", "nvlink", "ccache", "bundler", "--gpu-targets"]))
+        },
     },
-    Topic { lists: &["gfx1|gfx8|gfx9", UNFIT], event: no_kernels },
+    Topic { lists: &["gfx1|gfx8|gfx9", UNFIT], event: |line| no_kernels(line).filter(|_| !line.has("invalid choice")) },
     Topic {
         lists: &["driver", GPU, "version|update|upgrade|too old|mismatch|newer"],
         event: |line| {

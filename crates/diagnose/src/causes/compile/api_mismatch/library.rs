@@ -2,9 +2,10 @@
 
 use buildwhy_knowledge::{Library, LibraryKind, library_for_header};
 use buildwhy_model::words::listed;
-use buildwhy_model::{CauseId, CodeProblem, Environment, Finding, Fix, Remedy};
+use buildwhy_model::{CauseId, CodeProblem, Environment, Finding, Fix, Remedy, Vendor};
 
 use super::{RUNTIMES, align, family, installed_version, is_absent};
+use crate::Case;
 use crate::causes::compile::reading::shapes::is_installed;
 use crate::causes::compile::reading::{self, Lead};
 use crate::causes::compile::repair;
@@ -20,6 +21,28 @@ pub(super) fn toolkit_of(library: &Library) -> Option<&'static str> {
         LibraryKind::Cuda if library.name.contains("CUDA") => Some("CUDA toolkit"),
         _ => None,
     }
+}
+
+/// Projects port their CUDA code name by name, in a header or with hipify, and new code brings new names.
+pub(super) fn unported(case: &Case, library: &Library, lead: &Lead) -> Option<Finding> {
+    let quote = &lead.clue.entry.quote;
+    let twin = quote.split_once("did you mean ").map(|(_, name)| name.trim_matches(['\'', '‘', '’', '?']));
+    let twin = twin.filter(|name| name.to_ascii_lowercase().starts_with("hip"));
+    let is_hip = twin.is_some() || reading::gpu_compiler(case, lead.clue) == Some(Vendor::Amd);
+    (library.kind == LibraryKind::Cuda && is_hip && is_absent(lead)).then_some(())?;
+    let (name, twin) = (lead.name, twin.unwrap_or("its HIP twin"));
+    let summary = format!(
+        "{} is compiled for HIP, and uses CUDA's {name}, which nothing has \
+        ported.",
+        reading::place(lead.clue)
+    );
+    let fix = format!(
+        "Take the project's latest release or commit, or else the one before that code came, and build in a fresh \
+         checkout. Otherwise define {name} as {twin} beside the project's other such names; if HIP has no twin, turn \
+         that part off."
+    );
+    let settle = format!("Search the project for {name}: if it has a HIP name for it, that header is not included.");
+    Some(Finding::possible(CauseId::WrongGpuBackend, summary, settle).fix(Fix::new(fix)))
 }
 
 /// No release is to blame for a name that all of them have.

@@ -4,7 +4,7 @@ mod other_owner;
 use buildwhy_knowledge::{ApiChange, Library, library_for_header};
 use buildwhy_model::{CauseId, CodeProblem, Environment, Finding, Fix, Remedy, Version, Versioned, Wrapper, path};
 
-use self::library::{between_libraries, declare_own, of_boost, of_library, toolkit_of, unincluded};
+use self::library::{between_libraries, declare_own, of_boost, of_library, toolkit_of, unincluded, unported};
 use self::other_owner::{
     disagreement, moved, of_bundled, of_compiler, of_crate, of_nvcc, of_type, of_unknown_owner, shadowed, stray,
 };
@@ -13,7 +13,7 @@ use super::reading::shapes::{is_arduinos, is_condas, is_installed, is_toolchain_
 use super::reading::{self, Lead, LedBy, Reading};
 use super::repair;
 use crate::Case;
-use crate::advice::{is_at_hand, regenerate_with_cython, take_a_wheel};
+use crate::advice::{for_kernel_module, is_at_hand, regenerate_with_cython, take_a_wheel};
 use crate::causes::Cause;
 use crate::causes::fallback::demand;
 
@@ -63,7 +63,8 @@ fn finding(case: &Case, leads: &[Lead]) -> Finding {
             changed(CauseId::ApiMismatch, &format!("{place} uses {}", lead.name), change, port, case.environment())
                 .culprits(lead.clue.file().and_then(published_crate))
         }
-        Reading::LibraryApi(library) => unincluded(lead)
+        Reading::LibraryApi(library) => unported(case, library, lead)
+            .or_else(|| unincluded(lead))
             .or_else(|| moved(lead, &place))
             .or_else(|| of_boost(lead, &place))
             .or_else(|| between_libraries(lead, family(library)))
@@ -93,10 +94,7 @@ fn finding(case: &Case, leads: &[Lead]) -> Finding {
             let is_projects = case.environment().vendor.is_none() || !lead.clue.file().is_some_and(is_installed);
             finding.fixes(declared_twice(lead, header).filter(|_| is_projects)).fix(match_releases(&dependency, lead))
         }
-        _ => disagreement(lead, "kernel headers").fix(Fix::new(
-            "Update the module to a release or patch that supports this kernel, or boot an older kernel that it \
-             supports.",
-        )),
+        _ => disagreement(lead, "kernel headers").fix(for_kernel_module(lead.clue)),
     }
 }
 

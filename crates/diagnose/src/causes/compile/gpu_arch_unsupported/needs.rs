@@ -8,7 +8,7 @@ use super::super::reading::{self, LedBy, Reading};
 use super::{leaving_out, rejections, targets_in_command};
 use crate::Case;
 use crate::advice::is_at_hand;
-use crate::causes::device::targets::{Choice, query};
+use crate::causes::device::targets::Choice;
 use crate::causes::device::toolkits;
 use crate::causes::load::origin::python_packages;
 
@@ -138,15 +138,15 @@ fn with_fixes(
     // PTX for the least NVIDIA target runs on every later GPU, while an AMD target is one GPU's.
     let least: Vec<String> =
         floor.filter(|floor| is_open && sm_number(floor).is_some()).map(str::to_owned).into_iter().collect();
-    let or_own = match is_at_hand(case.environment()) {
-        true => String::new(),
-        false => format!(
-            ", or for your own GPU if that is later ({}). An older GPU cannot run this code: turn that part off, or \
-             take a release that supports yours",
-            query(vendor)
-        ),
-    };
-    let finding = finding.fixes(choice.fixes(&least, failed, &format!(", the oldest that the code supports{or_own}")));
+    // The least target may be one that the toolkit has dropped, and only a build at hand shows that.
+    let own_first = least.first().filter(|_| !is_at_hand(case.environment())).map(|floor| {
+        Fix::new(format!(
+            "{} It must be {floor} or later. An older GPU cannot run this code: turn that part off, or take a release \
+             that supports yours.",
+            choice.name_your_own().summary
+        ))
+    });
+    let finding = finding.fixes(own_first).fixes(choice.fixes(&least, failed, ", the oldest that the code supports"));
     // Most builds for AMD's GPUs name one target, the user's own.
     let may_be_own = vendor == Vendor::Amd && used.len() <= 1 && !is_at_hand(case.environment());
     let finding = finding.fixes(may_be_own.then(|| {

@@ -66,6 +66,9 @@ pub(super) fn diagnose(case: &Case) -> Option<Finding> {
             of_a_family()
         }
         (Some(gpu), _) => in_cuda(choice, gpu, release.as_ref(), &used),
+        (None, Some(gpu)) if clue.entry.quote.contains("device library") => {
+            without_bitcode(in_rocm(case, choice, gpu, &first))
+        }
         (None, Some(gpu)) => in_rocm(case, choice, gpu, &first),
         (None, None) => unlisted(choice, &first),
     };
@@ -97,6 +100,22 @@ pub(super) fn diagnose(case: &Case) -> Option<Finding> {
 fn for_hip(choice: Choice) -> Reason {
     let at_hand = vec![Choice { vendor: Vendor::Amd, ..choice }.name_your_own()];
     Reason { words: "it is NVIDIA's, and this compiles HIP for AMD's GPUs".into(), at_hand, ..Reason::default() }
+}
+
+/// The compiler knows the target, and the device libraries that it finds are older than that.
+fn without_bitcode(reason: Reason) -> Reason {
+    let fix = Fix::new(
+        "Use the device libraries of a ROCm that has this GPU: name their folder (amdgcn/bitcode) in \
+         HIP_DEVICE_LIB_PATH, so that no older copy, such as the distribution's, is found. If you have none, install \
+         a newer ROCm.",
+    );
+    Reason {
+        words: "the device libraries that it finds have no file for \
+        it"
+        .into(),
+        other_release: Some(fix),
+        ..reason
+    }
 }
 
 fn of_a_family() -> Reason {

@@ -88,8 +88,9 @@ pub fn usual_folder(environment: &Environment, header: &str, library: &Library) 
 pub enum Guess<'a> {
     /// An installed header in this folder includes it.
     AskedForIn(&'a str),
-    /// It is of this ROS package.
+    /// It is made from a message of this ROS package.
     Ros(&'a str),
+    OfRosPackage(&'a str),
     Generated,
     /// PyTorch's hipify writes it from a CUDA header.
     Hipified,
@@ -115,6 +116,9 @@ pub fn guess<'a>(clue: Clue<'a>, header: &'a str) -> Option<Guess<'a>> {
         _ if header.ends_with("_hip.cuh") => Guess::Hipified,
         _ if is_vendored(header) => Guess::Bundled,
         file if header.starts_with("../") || file.is_some_and(is_namesake) => Guess::Own,
+        Some(file) if is_in_ros_workspace(file) => Guess::OfRosPackage(
+            header.split_once('/').map(|(package, _)| package).filter(|it| it.contains('_') && !file.contains(it))?,
+        ),
         _ => return None,
     })
 }
@@ -122,10 +126,14 @@ pub fn guess<'a>(clue: Clue<'a>, header: &'a str) -> Option<Guess<'a>> {
 /// ROS makes a header of each message, in a folder that has the package's name.
 fn ros_package<'a>(clue: Clue, header: &'a str) -> Option<&'a str> {
     let (package, rest) = header.split_once('/').filter(|(package, _)| package.contains('_'))?;
-    let is_in_workspace = clue.file().is_some_and(|file| file.contains("_ws/src/"));
+    let is_in_workspace = clue.file().is_some_and(is_in_ros_workspace);
     let is_message = ["msg/", "srv/"].iter().any(|folder| rest.starts_with(folder))
         || is_in_workspace && rest.starts_with(char::is_uppercase);
     (is_message || package.ends_with("_msgs") || package.ends_with("_srvs")).then_some(package)
+}
+
+fn is_in_ros_workspace(file: &str) -> bool {
+    file.contains("_ws/src/") || file.contains("/ws_") && file.contains("/src/")
 }
 
 pub fn is_generated(header: &str) -> bool {

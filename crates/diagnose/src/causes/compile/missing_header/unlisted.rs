@@ -30,6 +30,11 @@ pub(super) fn of_unknown(environment: &Environment, clue: Clue, header: &str) ->
              names, after sourcing its etc/bashrc. If you do, add the header's folder to Make/options.",
         )];
     }
+    if environment.under(Wrapper::KernelModule) {
+        let fix = "Update the module to a release or patch that supports this kernel, or boot an older kernel: the \
+            kernel drops and moves its headers, and from 6.15 ignores the -I flags in EXTRA_CFLAGS (write ccflags-y).";
+        return vec![Fix::new(fix)];
+    }
     let holder = Wanted::File(format!("include/{header}"));
     if knowledge::is_c_library_header(header) {
         return of_c_library(environment, holder);
@@ -47,6 +52,11 @@ pub(super) fn of_unknown(environment: &Environment, clue: Clue, header: &str) ->
             "ROS generates it from a message of {package}. If that package is in the workspace, build it first (with \
              catkin, add `add_dependencies(TARGET {package}_generate_messages_cpp)`). If not, install or clone it, \
              and name it in find_package."
+        )),
+        Some(Guess::OfRosPackage(package)) => own(format!(
+            "It seems to be of the ROS package {package}: install that (ros-$ROS_DISTRO-{}), and name it in \
+             find_package and package.xml. If it is in the workspace, build it first.",
+            package.replace('_', "-")
         )),
         Some(Guess::Generated) => own(format!(
             "{name} is usually generated: run the project's configure or generator step first, with its tools \

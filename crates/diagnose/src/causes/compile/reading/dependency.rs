@@ -1,7 +1,7 @@
 //! Errors about what a dependency declares.
 
 use buildwhy_knowledge::{self as knowledge, ApiChange, Library, LibraryKind};
-use buildwhy_model::{Clue, CodeProblem, Environment, Vendor, Version, Wrapper};
+use buildwhy_model::{Clue, CodeProblem, Environment, Vendor, Version, Wrapper, path};
 use buildwhy_project::tree::is_vendored;
 
 use super::shapes::{
@@ -17,8 +17,9 @@ const MANY_NAMES: usize = 8;
 
 /// The kernel makes warnings about its interfaces fatal, and has its own headers for the C library's names.
 pub(super) fn in_kernel_module<'a>(complaint: &Complaint<'a, '_>) -> Option<Reading<'a>> {
-    let is_kernels =
-        |file: &str| file.contains("/dkms/") || file.contains("linux-headers") || file.starts_with("./include/linux/");
+    let is_kernels = |file: &str| {
+        path::is_of_kernel_module(file) || file.contains("linux-headers") || file.starts_with("./include/linux/")
+    };
     let is_module = complaint.case.environment().under(Wrapper::KernelModule) || complaint.files().any(is_kernels);
     let is_about_interfaces = match complaint.problem {
         CodeProblem::NeedsStandard { .. } | CodeProblem::NeedsOlderStandard { .. } => false,
@@ -102,7 +103,15 @@ fn is_being_built(library: &Library, complaint: &Complaint) -> bool {
     let is_its_name = |name: &str| name.eq_ignore_ascii_case(library.name);
     let is_its_own =
         |file: &String| !is_installed(file) && !is_vendored(file) && file.split(['/', '\\']).any(is_its_name);
-    let mut headers = complaint.clue.entry.related.iter().filter(|file| buildwhy_model::path::is_header(file));
+    let mut headers = complaint.clue.entry.related.iter().filter(|file| path::is_header(file));
+    // PyTorch's tree goes by other names, and its wheel has only the headers.
+    let is_torchs = |file: &str| {
+        let file = file.replace('\\', "/");
+        !is_installed(&file) && (file.contains("aten/src/") || file.contains("/torch/csrc/")) && path::is_source(&file)
+    };
+    if library.name == "PyTorch" && complaint.files().any(is_torchs) {
+        return true;
+    }
     complaint.case.environment().project.as_deref().is_some_and(is_its_name)
         || !complaint.files().any(is_installed) && headers.any(is_its_own)
 }

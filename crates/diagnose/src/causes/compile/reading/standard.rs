@@ -43,7 +43,7 @@ fn newer<'a>(standard: &str, is_shown: bool) -> Reading<'a> {
 fn plain(name: &str) -> String {
     let mut words = name.split('<').next().unwrap_or(name).split(' ');
     let word = words.clone().find(|word| word.starts_with("std::")).or(words.next_back()).unwrap_or(name);
-    word.replace("__cxx11::", "").replace("__1::", "").replace("basic_", "")
+    word.replace("__cxx11::", "").replace("__1::", "").replace("basic_", "").replace("ranges::views", "views")
 }
 
 fn suggested(problem: &CodeProblem) -> Option<&str> {

@@ -26,6 +26,8 @@ pub const CAUSE: Cause = Cause {
 };
 
 const MOST_INSTALLS: usize = 3;
+const WITHOUT_APPLES_SDK: &str = "Point the compiler at Apple's SDK: set SDKROOT to what `xcrun --show-sdk-path` \
+    prints, after `xcode-select --install`. Install a GCC from Homebrew again, since it records the SDK of its day.";
 
 fn diagnose(case: &Case) -> Vec<Finding> {
     let absent: Vec<(Clue, &str)> = case
@@ -104,6 +106,9 @@ fn remedies(name: &str, mut known: Vec<&Library>, command: Option<&Command>, env
     // The toolkit's other parts lie beside those that show it to be off the path.
     if known.iter().any(|library| is_off_path(environment, library)) {
         known.retain(|library| is_off_path(environment, library) || vendor_of(library).is_none());
+    }
+    if environment.platform == Some(Platform::MacOs) && matches!(name, "-lc" | "-lm" | "-lpthread" | "-ldl") {
+        return vec![Fix::new(WITHOUT_APPLES_SDK)];
     }
     if stem == "cuda" {
         return vec![dependency::toolkit_stub("libcuda.so", &[], environment)];
@@ -209,7 +214,8 @@ fn remedies(name: &str, mut known: Vec<&Library>, command: Option<&Command>, env
             fixes.push(Fix::new(format!("If the file is lib{plain}.so, write -l{plain}: the linker adds \"lib\".")));
         }
         if known.is_empty() && name.starts_with("-l") {
-            let file = name.strip_prefix("-l:").map_or(format!("lib{stem}.so"), str::to_owned);
+            let ending = if environment.platform == Some(Platform::MacOs) { "dylib" } else { "so" };
+            let file = name.strip_prefix("-l:").map_or(format!("lib{stem}.{ending}"), str::to_owned);
             let advice = format!(
                 "If {file} is a dependency's, install its development package, and pass its folder with -L unless that \
                  is a default one. If this project makes it or bundles it, build that part first."
@@ -367,10 +373,7 @@ fn other_place(stem: &str, command: Option<&Command>, environment: &Environment)
             Fix::new("Its name ends in Python's version, as in boost_python311: link the installed one.").by(BUILD_EDIT)
         }
         "ssl" | "crypto" if is_apple => Fix::new("Homebrew keeps it apart: pass -L$(brew --prefix openssl)/lib."),
-        "System" => Fix::new(
-            "Point the compiler at Apple's SDK: set SDKROOT to what `xcrun --show-sdk-path` prints, after \
-             `xcode-select --install`.",
-        ),
+        "System" => Fix::new(WITHOUT_APPLES_SDK),
         _ => return None,
     })
 }

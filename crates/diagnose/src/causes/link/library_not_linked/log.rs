@@ -17,6 +17,8 @@ pub(super) fn diagnose(case: &Case) -> Vec<Finding> {
     let groups = undefined::grouped(undefined::read_as(case, &[Reading::OffTheLine]), undefined::library_name);
     let of_group = |symbols: &Vec<Undefined>| {
         let mut finding = match (case.beside(symbols[0].clue).find_map(indirect_library), symbols[0].owner) {
+            // A shared library exports what it took from this archive, and is not the place to get it.
+            (Some(_), Some(owner)) if owner.link == "stdc++fs" => known(case, owner.library, symbols),
             (Some(file), _) => indirect(case, file, facts_of(symbols)),
             (None, Some(owner)) => known(case, owner.library, symbols),
             (None, None) => unknown(case, symbols),
@@ -94,7 +96,9 @@ fn known(case: &Case, library: &'static Library, symbols: &[Undefined]) -> Findi
     // A system or a toolkit keeps its names, though a shared library may have been built for a later toolkit. Any
     // other library may well be linked, in a release that lacks them.
     let is_for_later = user.is_some() && (vendor_of(library).is_some() || is_libgcc);
-    let is_stable = library.kind != knowledge::LibraryKind::General && !is_for_later;
+    // Only a toolkit's C names are its interface.
+    let is_internal = vendor_of(library).is_some() && symbols[0].name.contains("::");
+    let is_stable = library.kind != knowledge::LibraryKind::General && !is_for_later && !is_internal;
     facts.doubt = match command {
         Some(command) if command.arguments().iter().any(|word| word.contains("pkg-config")) => Doubt::TooEarly,
         None if !is_stable && is_linked => Doubt::InstalledUser(facts.user.clone().unwrap_or_default()),

@@ -34,7 +34,7 @@ fn unreadable(case: &Case) -> Option<Finding> {
     let clue = *named.or(clues.first())?;
     let Event::UnreadableObject { file, reason } = clue.event else { return None };
     let file = file.as_deref().map(path::file_name);
-    let mut finding = word(clue, file.unwrap_or("An input"), reason, case.environment());
+    let mut finding = word(clue, file.unwrap_or("an input"), reason, case.environment());
     let others = std::mem::take(&mut finding.culprits);
     let steps = distinct(clues.iter().map(|clue| clue.entry.step));
     let follows = |clue: &Clue| {

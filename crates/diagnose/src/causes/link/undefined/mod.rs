@@ -247,6 +247,7 @@ fn unowned_reading(each: &Undefined, line: Option<&LinkLine>) -> Reading {
     };
     if c_owner.is_some_and(|owner| owner.library.kind != LibraryKind::CompilerRuntime)
         && !each.name.contains("::")
+        && each.referrer.is_none_or(|referrer| !path::is_shared_library(&referrer.file))
         && !has_string_abi(each)
     {
         Reading::CNameMangled

@@ -11,6 +11,15 @@ use crate::causes::load::origin::Origin;
 /// With `or_dependency`, `file` is what did not load, and the absent DLL is not known.
 pub(super) fn fixes(environment: &Environment, file: &str, or_dependency: bool, callers: &[String]) -> Vec<Fix> {
     let name = file_name(file).split(" (").next().unwrap_or(file);
+    // PyInstaller unpacks a program into such a folder; Electron's programs bring their modules too.
+    let is_in_app = |file: &str| file.contains("\\_MEI") || file.ends_with(".node") && !file.contains("node_modules");
+    if or_dependency && (is_in_app(file) || callers.iter().any(|caller| caller.starts_with("PyInstaller"))) {
+        return vec![Fix::new(format!(
+            "{name} comes with the program, and needs something of the machine. Install the current Visual C++ \
+             Redistributable and the GPU's driver, with the CUDA or HIP release that this build names. Else take the \
+             program's newest release, in the variant for your GPU."
+        ))];
+    }
     let is_python = environment.version("python").is_some()
         || file.contains("site-packages")
         || callers.iter().any(|caller| has_extension(caller, &["py"]))

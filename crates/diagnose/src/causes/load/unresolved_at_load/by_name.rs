@@ -76,6 +76,14 @@ impl<'a> Gap<'a> {
         }
         match (api_change(&self.name), owner) {
             _ if is_dll => self.of_dll(),
+            _ if environment.platform == Some(Platform::Alpine) && is_only_glibcs(&self.name) => (
+                ", which only glibc has: it was built for glibc, and this system has musl.".into(),
+                vec![Fix::new(format!(
+                    "Take the musl (Alpine) build of {}, or compile it on this system. Or use an image with glibc, \
+                     such as Debian's.",
+                    self.origin.name()
+                ))],
+            ),
             (Some(change), Some(owner)) if owner.link == "cuda" && !change.removed => of_driver(change.version),
             (Some(change), _) => self.changed(change),
             _ if starts(&["c10::", "at::", "torch::", "caffe2::", "aoti_torch_", "torch_library_"])
@@ -410,4 +418,13 @@ fn of_driver(version: &str) -> Reading {
          linked without -lcuda: rebuild it with that."
     );
     (format!(", which NVIDIA's driver has from CUDA {version} on."), vec![Fix::new(update)])
+}
+
+/// What glibc's headers put in place of a standard call, and its commonest extensions.
+fn is_only_glibcs(name: &str) -> bool {
+    const NAMES: &str = "backtrace backtrace_symbols gnu_get_libc_version getcontext makecontext malloc_trim mallinfo \
+        fcntl64 __register_atfork __strdup __libc_single_threaded";
+    name.starts_with("__") && name.ends_with("_chk")
+        || name.starts_with("__isoc23_")
+        || NAMES.split(' ').any(|it| it == name)
 }
