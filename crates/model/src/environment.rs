@@ -227,6 +227,8 @@ pub enum Wrapper {
     Wsl,
     /// Linux's own build system, on a module.
     KernelModule,
+    /// A portable program's own Python on Windows, which is not on PATH.
+    EmbeddedPython,
     NodeGyp,
     /// R installing a package from source.
     R,

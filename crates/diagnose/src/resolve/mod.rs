@@ -19,13 +19,16 @@ mod tests;
 mod windows;
 
 use buildwhy_model::words::distinct;
-use buildwhy_model::{Environment, Finding, Fix, Platform, Remedy, Versioned};
+use buildwhy_model::{Environment, Finding, Fix, Platform, Remedy, Versioned, Wrapper};
 use buildwhy_project::world::World;
 
 use install::{Installer, Order, Refusal};
 use plan::Plan;
 
 use crate::Case;
+
+/// As ComfyUI's portable archive has it, spelling and all.
+const EMBEDDED_PYTHON: &str = r".\python_embeded\python.exe";
 
 /// Why a remedy cannot help in this environment, as a sentence for the reader.
 struct RuledOut(String);
@@ -73,12 +76,23 @@ pub fn resolve(findings: &mut [Finding], environment: &Environment, world: &Worl
             }
             is_last_kept = finding.fixes.len() > kept;
         }
+        if environment.under(Wrapper::EmbeddedPython) {
+            name_its_pip(finding);
+        }
         if !finding.fixes.is_empty() {
             finding.notes.extend(distinct(news));
         } else if !reasons.is_empty() || !news.is_empty() {
             let reasons = distinct(news.into_iter().chain(reasons)).join(" ");
             finding.fixes.push(Fix::new(format!("No remedy that buildwhy knows fits this set-up. {reasons}")));
         }
+    }
+}
+
+/// Any other pip would install into another Python.
+fn name_its_pip(finding: &mut Finding) {
+    let has_pip = |text: &String| text.split([' ', '`', '\'']).any(|word| matches!(word, "pip" | "--index-url"));
+    if let Some(fix) = finding.fixes.iter_mut().find(|fix| has_pip(&fix.summary) || fix.commands.iter().any(has_pip)) {
+        fix.summary += &format!(" Here pip is `{EMBEDDED_PYTHON} -m pip`, run in the portable program's folder.");
     }
 }
 

@@ -24,7 +24,7 @@ pub const ANCHORS: &[&str] = &[
     "segfault)", "resolvepackage", "has version", "installable", "packages have unmet", "but unpackaged", "patch does",
     "stopiteration", "n candidate", "╰─▶", "ortran-s-", "ortran-f-", "to patch", "inactivity", "not ok ",
     "renamed", "no release", "double free", "but need: ", "only suitable", "segfault at", "sigsegv", "caused by:",
-    "c++-error-", "nvc-error-", "ran-error-",
+    "c++-error-", "nvc-error-", "vcc-error-", "ran-error-",
     // Linkers
     "referenced from", "wrong elf", "wrong format", "has no index", "ignoring file", "newer than", "plugin needed",
     "ld: in '",

@@ -53,6 +53,7 @@ rows!(pub static SIGNS: Sign as Gleaned = Gleaned::Sign, |m| {
     "/torch/" | "\\torch\\" | "pytorch" | "torch_cuda_arch_list" | "torch_use_cuda_dsa" | "torch_use_hip_dsa"
         | "kernel errors might be asynchronously"
         => Sign::Wrapper(Wrapper::PyTorch),
+    "python_embeded" => Sign::Wrapper(Wrapper::EmbeddedPython),
     "wsl environment" | "/usr/lib/wsl" | "-wsl2" => Sign::Wrapper(Wrapper::Wsl),
 
     "/portage/" => Sign::Platform(Platform::Gentoo),

@@ -111,6 +111,7 @@ const CHATTER: &[&str] = &[
     "amdgpu version file missing",
     "failed to allocate pinned memory",
     " of pinned memory: ",
+    "cannot use fa version",
     "cuda platform is not available because",
     "exception happens when checking cuda platform",
     "unable to initialize backend 'tpu'",

@@ -157,7 +157,11 @@ fn hint(line: &Line, window: &Window) -> Option<Found> {
     if !is_paste(window) || !complains(line) && !is_raised {
         return None;
     }
-    let is_tagged = window.raw.starts_with(b"[ERROR] ") || occurrences(window.raw, "##[error]").next().is_some();
+    // Loggers and CI mark an error in ways that cleaning takes off.
+    let is_tagged = window.raw.starts_with(b"[F ")
+        || ["[ERROR] ", "[FATAL] ", "[error]", " - ERROR - "]
+            .iter()
+            .any(|tag| occurrences(window.raw, tag).next().is_some());
     let is_called_an_error = is_tagged || is_raised || line.has_any(&[" error: ", " fatal: "]) && !line.has("0 error");
     let quoted = || is_called_an_error.then(|| Event::Other { message: line.shown.clone() });
     Some(Found { is_hint: true, standing: Standing::Doubtful, ..guess(line, window).or_else(quoted)?.into() })
@@ -354,7 +358,7 @@ fn is_go_place(head: &str) -> bool {
 
 fn error_message(line: &Line) -> Option<String> {
     if line.has_any(&["encountered an error in", "failed to execute goal"])
-        || line.starts_any(&["nvc-error-", "nvc++-error-", "nvfortran-error-"])
+        || line.starts_any(&["nvc-error-", "nvc++-error-", "nvcc-error-", "nvfortran-error-"])
         || line.starts("ptxas") && line.has_any(&["; error", "ptxas error "])
     {
         return Some(line.shown.clone());

@@ -113,7 +113,7 @@ wordings!(static VAGUE: Verdict = |m| {
         | "-- failed." | "build: {..} failed," | "failed to build wheel" | "error: build failed" | "command errored out"
         | "error: failed to build" | "returned error exit status" | "failed with exit code" | "failed with exit status"
         | "installation of package {} had non-zero exit status" | "ninja: error: rebuilding"
-        | "error: lazy loading failed for package"
+        | "error: lazy loading failed for package" | "error occurred in cc-rs: command did not"
         => (!m.line.has_any(&[" 0 failed", "warning"])).then_some(Outcome::BuildFailed).and_then(Into::into),
 });
 

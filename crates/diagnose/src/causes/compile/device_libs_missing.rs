@@ -187,7 +187,8 @@ fn find_libdevice(environment: &Environment, clue: Clue) -> Vec<Fix> {
         .by_any(root.map(|root| Remedy::compile_flags(Some(Language::Cxx), [format!("--cuda-path={root}")])));
     let for_xla = Fix::new("For TensorFlow and JAX, name the toolkit in XLA_FLAGS, with --xla_gpu_cuda_data_dir.")
         .by_any(root.map(|root| Remedy::variable("XLA_FLAGS", format!("--xla_gpu_cuda_data_dir={root}"))));
-    let is_compiling = clue.command().is_some_and(|command| command.is_toolchain());
+    let is_compiling =
+        clue.command().is_some_and(|command| command.is_toolchain()) || clue.entry.quote.contains("--cuda-path");
     if is_compiling { vec![for_clang] } else { vec![for_xla, for_clang] }
 }
 

@@ -62,7 +62,14 @@ fn diagnose(case: &Case) -> Vec<Finding> {
     let what = if files.is_empty() { "the program, library or container image" } else { &subject };
     // An object of the build's own is most likely left from an earlier one.
     let is_own = !files.is_empty() && files.iter().all(|file| path::is_object(file) && !file.contains("crt"));
-    vec![finding.fix(
+    // A container runtime words it so, of the first program of an image.
+    let image = clues[0].entry.quote.starts_with("exec /").then(|| {
+        Fix::new(
+            "Pull or build the container image for this machine's CPU (--platform), or install QEMU's binfmt handlers \
+             to run it as it is. If that program is a script, give it a #! line.",
+        )
+    });
+    vec![finding.fixes(image).fix(
         Fix::new(format!("Rebuild or fetch {what} for {wanted_name}.{how}")).by_any(is_own.then_some(Remedy::Clean)),
     )]
 }

@@ -33,7 +33,8 @@ pub(crate) fn diagnose(case: &Case) -> Option<Finding> {
     let (_, picked, user) = needs[0];
     let versions = distinct(needs.iter().filter(|need| need.1 == picked).map(|need| need.0));
     let need = Need { user: user.as_deref(), versions, picked, callers: &clues[0].entry.related };
-    let finding = need.finding(Confidence::Likely, ", which is older and does not have it.");
+    let age = if need.version() == "GLIBC_PRIVATE" { "of another build" } else { "older" };
+    let finding = need.finding(Confidence::Likely, &format!(", which is {age} and does not have it."));
     let finding = finding.culprits(needs.iter().map(|need| need.0)).fixes(need.fixes(case.environment(), false));
     Some(finding.causing(consequences(case, &clues)).explaining(clues))
 }
@@ -79,6 +80,13 @@ impl Need<'_> {
                  in a row) out of {LIBRARY_PATH}."
             );
             return vec![Fix::new(fix), rebuild];
+        }
+        if version == "GLIBC_PRIVATE" {
+            let part = self.user.unwrap_or("the file that needs it");
+            return vec![Fix::new(format!(
+                "The parts of glibc work only with those of their own build: move {part} out of the way, so that the \
+                 system's is loaded, and keep other copies of glibc out of {LIBRARY_PATH}."
+            ))];
         }
         match symbol_version(version).0 {
             "GLIBC_" => vec![

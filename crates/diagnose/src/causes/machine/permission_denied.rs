@@ -35,6 +35,9 @@ fn diagnose(case: &Case) -> Vec<Finding> {
             "Find the test that failed, in the runner's summary or its log, and run it alone. Change permissions only \
              if this message comes from that test.",
         )),
+        false if files.is_empty() => {
+            finding.doubted("The message names no file: `strace -f -Z` shows what was refused.")
+        }
         false => finding,
     };
     let finding = finding.fixes(fixes(case.environment(), files.first().copied()));

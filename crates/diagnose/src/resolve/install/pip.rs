@@ -9,6 +9,7 @@ use super::need::Need;
 use super::order::{Order, Supplier};
 use super::{Answer, Installer, Outcome, Plan, Refusal};
 use crate::causes::python::wheels;
+use crate::resolve::EMBEDDED_PYTHON;
 
 /// Made where the system's Python refuses pip.
 const NEW_ENVIRONMENT: &str = "build-venv";
@@ -209,9 +210,12 @@ impl Installer<'_> {
     }
 
     pub(super) fn place_with_pip(&self, plan: &mut Plan, options: &[String], names: &[String]) {
-        let is_windows = self.environment.platform == Some(Platform::Windows);
-        let mut program =
-            self.python().map_or(if is_windows { "python" } else { "python3" }, |it| &it.program).to_owned();
+        let usual = match self.environment.platform {
+            _ if self.environment.under(Wrapper::EmbeddedPython) => EMBEDDED_PYTHON,
+            Some(Platform::Windows) => "python",
+            _ => "python3",
+        };
+        let mut program = self.python().map_or(usual, |it| &it.program).to_owned();
         let by_log = if self.environment.under(Wrapper::Uv) { PythonInstaller::Uv } else { PythonInstaller::Pip };
         let installer = self.python().map_or(by_log, |python| python.installer);
         match installer {

@@ -16,6 +16,7 @@ rows!(pub static WORDINGS: Event = |m| {
         | "error: gpu arch {} is supported by cuda" | "invalid or unsupported offload target: {}"
         | "cannot find rocm device library for {};" | "cannot find rocm device library for {}. "
         => (m.get(0) != "ABI").then(|| refused(m)),
+    "nvcc cannot target gpu arch {}" => unknown(&format!("sm_{}", m.get(0).trim_end_matches('.'))),
     "gpu archs of [{..}] is invalid" | "unsupported rocm architectures: {}" | "invalid gpu_targets: {}"
         | "unsupported cuda architecture ({})" | "unsupported cuda arch: {}" => unknown(m.get(0).trim_matches('\'')),
     "^cmake_cuda_architectures:" => refused_by_cmake(m).map(|value| unknown(&format!("compute_{value}"))),

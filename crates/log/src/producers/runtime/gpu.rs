@@ -69,7 +69,7 @@ rows!(pub static WORDINGS: Event = |m| {
         | "hiperrorinvalidimage" | "no binary for gpu" | "named symbol not found"
         | "shared object initialization failed" | "hiperrorsharedobjectinitfailed" | "status_arch_mismatch"
         | "hipblaslt on a unsupported architecture" | "not compiled with any cuda arch" | "hiperror_t(303)"
-        | "hiperror_t(209)" | "hiperror_t(98)" | "no longer supports this gpu"
+        | "hiperror_t(209)" | "hiperror_t(98)"
         | "error: invalid kernel file" | "failure 'invalid kernel file"
         | "cannot find symbol with name" | "invalid device symbol"
         | "hiperrorinvalidkernelfile" | "addfatbinary{..}failed" | "missing code object"
@@ -81,6 +81,12 @@ rows!(pub static WORDINGS: Event = |m| {
     "ignoring visible gpu device {..}" => Event::GpuCodeMissing {
         target: m.line.after("amdgpu version : ").and_then(|rest| rest.split('.').next()).map(str::to_owned),
         library: Some("TensorFlow".into()),
+        available: Vec::new(),
+    },
+    "no longer supports this gpu" => Event::GpuCodeMissing {
+        target: m.window.behind(1).find_map(|line| Some(format!("sm_{}", line.after("cuda capability \
+            ")?.replace('.', "")))),
+        library: Some("PyTorch".into()),
         available: Vec::new(),
     },
     "cuda capability {} is not compatible with the current pytorch" => Event::GpuCodeMissing {

@@ -107,7 +107,7 @@ pub fn guess<'a>(clue: Clue<'a>, header: &'a str) -> Option<Guess<'a>> {
         return Some(Guess::Ros(package));
     }
     Some(match clue.file() {
-        _ if header == "crtdefs.h" || header.starts_with("vcruntime") => Guess::Msvcs,
+        _ if ["crtdefs.h", "corecrt", "vcruntime"].iter().any(|start| header.starts_with(start)) => Guess::Msvcs,
         _ if knowledge::cxx_header_since(header).is_some() => Guess::ForCxx,
         Some(file) if is_installed(file) && path::is_header(file) && !is_toolchain_header(file) => {
             Guess::AskedForIn(path::parent(file))

@@ -10,6 +10,7 @@ use buildwhy_model::{
 
 use super::{at_hand, is_packaged};
 use crate::Case;
+use crate::advice::for_kernel_module;
 use crate::advice::is_at_hand;
 use crate::causes::Cause;
 use crate::causes::clues::{Reach, around, grouped, is_vague};
@@ -108,6 +109,7 @@ impl<'a> Refused<'a> {
         };
         let finding = Finding::likely(CauseId::VersionMismatch, summary)
             .culprit(subject)
+            .fixes(case.clues().next().filter(|_| subject == "the Linux kernel").map(for_kernel_module))
             .fixes(self.other_compilers(case))
             .fixes(self.rebuild())
             .fixes(self.install(case.environment()))

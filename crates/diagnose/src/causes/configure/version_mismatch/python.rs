@@ -16,6 +16,9 @@ pub fn name_missing(environment: &Environment, package: &str, name: &str, clue: 
     let user = caller.map_or_else(|| format!("the code that uses {name} (the traceback's last file)"), str::to_owned);
     let is_pythons = PYTHONS_OWN.split_whitespace().any(|own| own == package);
     let distribution = python_module(package).and_then(|module| module.pip).unwrap_or(package);
+    if !is_pythons && is_in_every_release(package, name) {
+        return hollow(package, name);
+    }
     let owner = if is_pythons { "Python" } else { package };
     let installed =
         environment.version(&owner.to_lowercase()).map_or(owner.to_owned(), |version| format!("{owner} {version}"));
@@ -57,4 +60,24 @@ pub fn name_missing(environment: &Environment, package: &str, name: &str, clue: 
         {package}.py, reads the same."
     );
     finding.fixes(fixes.into_iter().map(Fix::new)).doubted(settle)
+}
+
+fn is_in_every_release(package: &str, name: &str) -> bool {
+    matches!(
+        (package, name),
+        ("torch", "Tensor" | "nn" | "cuda" | "version" | "__version__")
+            | ("numpy", "ndarray" | "array" | "__version__")
+    )
+}
+
+/// Python imports a folder without `__init__.py` as an empty package.
+fn hollow(package: &str, name: &str) -> Finding {
+    let summary = format!(
+        "The {package} that was imported lacks {name}, which every release has: it is damaged, or is not the real one."
+    );
+    let fix = format!(
+        "Rename any {package}.py or folder {package} beside your script. If there is none, uninstall {package}, delete \
+         what is left of its folder in site-packages, and install it again."
+    );
+    Finding::likely(CauseId::MixedInstalls, summary).culprits([package, name]).fix(Fix::new(fix))
 }

@@ -85,6 +85,13 @@ impl<'a> Gap<'a> {
                 ))],
             ),
             (Some(change), Some(owner)) if owner.link == "cuda" && !change.removed => of_driver(change.version),
+            // dlsym names the library that it searched.
+            (None, _) if self.file.is_some_and(|file| path::link_name(file) == "cuda") && starts(&["cu"]) => (
+                " for a program that looked it up there: this NVIDIA driver is older than that function.".into(),
+                vec![Fix::new(
+                    "Update the NVIDIA driver, or take a build of the program for the CUDA that `nvidia-smi` shows.",
+                )],
+            ),
             (Some(change), _) => self.changed(change),
             _ if starts(&["c10::", "at::", "torch::", "caffe2::", "aoti_torch_", "torch_library_"])
                 || starts(CUT_TORCH_NAMES) =>
