@@ -1,6 +1,6 @@
 //! Advice that several causes share.
 
-use buildwhy_model::{Clue, Environment, Finding, Fix, Remedy, Setting, Wanted, Wrapper, path};
+use buildwhy_model::{Environment, Finding, Fix, Remedy, Setting, Wanted, Wrapper};
 use buildwhy_project::project::Place;
 
 /// For an error that several faults give, and that a log alone cannot assign to one. Its first fix names the check
@@ -49,20 +49,10 @@ pub fn regenerate_with_cython(environment: &Environment) -> Option<Fix> {
     )
 }
 
-/// The kernel has an amdgpu of its own, which ROCm can use: https://github.com/ROCm/ROCm/issues/6121
-pub fn for_kernel_module(clue: Clue) -> Fix {
-    let mut files = clue.file().into_iter().chain(clue.entry.related.iter().map(String::as_str));
-    Fix::new(match files.any(path::is_of_amdgpu) {
-        true => {
-            "Use the kernel's own amdgpu: remove amdgpu-dkms, and install ROCm without it (`amdgpu-install \
-             --usecase=rocm --no-dkms`). If you need AMD's module, take a newer ROCm that lists this kernel, or boot a \
-             kernel that yours lists, and remove the newer one."
-        }
-        false => {
-            "Update the module to a release or patch that supports this kernel, or boot an older kernel that it \
-             supports."
-        }
-    })
+pub fn for_kernel_module() -> Fix {
+    Fix::new(
+        "Update the module to a release or patch that supports this kernel, or boot an older kernel that it supports.",
+    )
 }
 
 /// " (CMakeLists.txt:12)", or nothing.

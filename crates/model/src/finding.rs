@@ -97,6 +97,14 @@ pub struct Fix {
     pub follows_install: bool,
 }
 
+/// Words that stand in for a name, such as "the source", may open one; a name keeps its case.
+fn as_sentence(mut text: String) -> String {
+    if ["a ", "an ", "the "].iter().any(|article| text.starts_with(article)) {
+        text[..1].make_ascii_uppercase();
+    }
+    text
+}
+
 impl Finding {
     /// The summary, for a report that shows the evidence right below it.
     pub fn headline(&self) -> &str {
@@ -133,7 +141,7 @@ impl Finding {
         Self {
             cause,
             confidence,
-            summary: shorten(summary.as_ref(), MAX_SUMMARY),
+            summary: as_sentence(shorten(summary.as_ref(), MAX_SUMMARY)),
             culprits: Vec::new(),
             evidence: Vec::new(),
             fixes: Vec::new(),

@@ -72,15 +72,9 @@ pub fn cmake_target(path: &str) -> Option<&str> {
     path.split(['/', '\\']).find_map(|part| part.strip_suffix(".dir"))
 }
 
-/// A file of amdgpu as DKMS builds it: in a copy below /tmp, with a layer that adapts it to each kernel.
-pub fn is_of_amdgpu(file: &str) -> bool {
-    ["/tmp/amd.", "amd/amdgpu/", "amd/amdkfd/", "amd/amdkcl/", "include/kcl/", "/dkms/amdgpu/"]
-        .iter()
-        .any(|part| file.contains(part))
-}
-
+/// DKMS builds amdgpu in a copy below /tmp, with a layer that adapts it to each kernel.
 pub fn is_of_kernel_module(file: &str) -> bool {
-    file.contains("/dkms/") || is_of_amdgpu(file)
+    ["/dkms/", "/tmp/amd.", "amd/amdgpu/", "amd/amdkfd/", "amd/amdkcl/"].iter().any(|part| file.contains(part))
 }
 
 #[cfg(test)]

@@ -15,10 +15,6 @@ const LONGEST_PATH: usize = 40;
 const LONGEST_TARGET: usize = 120;
 
 pub fn complete(case: &Case, mut finding: Finding) -> Finding {
-    // Words that stand in for a name may open a summary; a name keeps its case.
-    if ["a ", "an ", "the "].iter().any(|word| finding.summary.starts_with(word)) {
-        finding.summary[..1].make_ascii_uppercase();
-    }
     finding.errors = errors(case, &finding);
     finding.step = finding.step.take().or_else(|| failed_steps(case, &finding));
     let file = chief_entry(case, &finding).and_then(|entry| entry.at.as_ref()).map_or("", |at| &at.file);

@@ -77,7 +77,9 @@ pub fn resolve(findings: &mut [Finding], environment: &Environment, world: &Worl
             is_last_kept = finding.fixes.len() > kept;
         }
         if environment.under(Wrapper::EmbeddedPython) {
-            name_its_pip(finding);
+            let note =
+                format!("This program has its own Python: in its folder, write `{EMBEDDED_PYTHON} -m pip` for pip.");
+            finding.notes.push(note);
         }
         if !finding.fixes.is_empty() {
             finding.notes.extend(distinct(news));
@@ -85,14 +87,6 @@ pub fn resolve(findings: &mut [Finding], environment: &Environment, world: &Worl
             let reasons = distinct(news.into_iter().chain(reasons)).join(" ");
             finding.fixes.push(Fix::new(format!("No remedy that buildwhy knows fits this set-up. {reasons}")));
         }
-    }
-}
-
-/// Any other pip would install into another Python.
-fn name_its_pip(finding: &mut Finding) {
-    let has_pip = |text: &String| text.split([' ', '`', '\'']).any(|word| matches!(word, "pip" | "--index-url"));
-    if let Some(fix) = finding.fixes.iter_mut().find(|fix| has_pip(&fix.summary) || fix.commands.iter().any(has_pip)) {
-        fix.summary += &format!(" Here pip is `{EMBEDDED_PYTHON} -m pip`, run in the portable program's folder.");
     }
 }
 

@@ -94,7 +94,7 @@ fn finding(case: &Case, leads: &[Lead]) -> Finding {
             let is_projects = case.environment().vendor.is_none() || !lead.clue.file().is_some_and(is_installed);
             finding.fixes(declared_twice(lead, header).filter(|_| is_projects)).fix(match_releases(&dependency, lead))
         }
-        _ => disagreement(lead, "kernel headers").fix(for_kernel_module(lead.clue)),
+        _ => disagreement(lead, "kernel headers").fix(for_kernel_module()),
     }
 }
 

@@ -5,6 +5,7 @@ use buildwhy_model::words::quoted;
 use buildwhy_model::{Clue, Environment, Fix, Platform, Remedy, Wanted, Wrapper, path};
 
 use super::name::{Guess, guess};
+use crate::advice::for_kernel_module;
 use crate::causes::compile::reading;
 
 /// How to learn whose header it is.
@@ -31,9 +32,8 @@ pub(super) fn of_unknown(environment: &Environment, clue: Clue, header: &str) ->
         )];
     }
     if environment.under(Wrapper::KernelModule) {
-        let fix = "Update the module to a release or patch that supports this kernel, or boot an older kernel: the \
-            kernel drops and moves its headers, and from 6.15 ignores the -I flags in EXTRA_CFLAGS (write ccflags-y).";
-        return vec![Fix::new(fix)];
+        let why = "The kernel drops and moves its headers, and from 6.15 ignores EXTRA_CFLAGS: write ccflags-y.";
+        return vec![Fix::new(format!("{} {why}", for_kernel_module().summary))];
     }
     let holder = Wanted::File(format!("include/{header}"));
     if knowledge::is_c_library_header(header) {

@@ -109,7 +109,7 @@ impl<'a> Refused<'a> {
         };
         let finding = Finding::likely(CauseId::VersionMismatch, summary)
             .culprit(subject)
-            .fixes(case.clues().next().filter(|_| subject == "the Linux kernel").map(for_kernel_module))
+            .fixes((subject == "the Linux kernel").then(for_kernel_module))
             .fixes(self.other_compilers(case))
             .fixes(self.rebuild())
             .fixes(self.install(case.environment()))
