@@ -97,11 +97,8 @@ const PIP_RETRIES: usize = 5;
 const CHATTER: &[&str] = &[
     // Spack, of each package that a failure kept it from.
     ": package was not installed",
-    // The debugger that a crash handler starts, and the C library's sources that it would list.
+    // The debugger that a crash handler starts.
     "ptrace: operation not permitted",
-    "sysv/linux/wait4.c",
-    "nptl/pthread_kill.c",
-    "sysv/linux/raise.c",
     "create gpu coredump",
     // hipify's count.
     "number of unsupported cuda function calls",
@@ -145,7 +142,7 @@ fn read_line(line: &Line, window: &Window, state: &mut State) -> Option<Said> {
     if let Some(said) = verdicts::read(line, window) {
         return Some(error_in_verdict(&said, line, window, state).unwrap_or(said));
     }
-    if line.has_any(CHATTER) {
+    if line.has_any(CHATTER) || is_unlisted_source(line) {
         return None;
     }
     if configure::is_status(line) {
@@ -167,6 +164,14 @@ fn read_line(line: &Line, window: &Window, state: &mut State) -> Option<Said> {
         .or_else(|| runtime::crash::read(line, window).map(Said::Event))
         .or_else(|| verdicts::read_vague(line, window))
         .or_else(|| unknown::read(line, window).map(Said::Event))
+}
+
+/// gdb says so, with a full stop, of each source that it would list.
+fn is_unlisted_source(line: &Line) -> bool {
+    let file =
+        line.text.strip_suffix(": No such file or directory.").and_then(|start| start.rsplit([' ', '\t']).next());
+    file.is_some_and(|file| crate::path::has_extension(file, &["c", "cc", "cpp", "S", "s", "h"]))
+        && !line.has_any(&["error", "***"])
 }
 
 /// Pastes and wrappers join an error and the verdict on it into one line.

@@ -80,7 +80,8 @@ fn fixes(environment: &Environment, file: Option<&str>) -> Vec<Fix> {
         }
         _ => "Install under a --prefix that you own, or run only the install step with sudo.",
     });
-    let shown_by = if file.is_empty() { String::new() } else { format!(" (`namei -l -- {}`)", quoted(file)) };
+    let shown_by =
+        if !file.contains(['/', '.']) { String::new() } else { format!(" (`namei -l -- {}`)", quoted(file)) };
     let owner = Fix::new(format!(
         "Check the owner and mode of the file and its folders{shown_by}: an earlier run as root leaves files that you \
          cannot replace, and a script needs chmod +x."
