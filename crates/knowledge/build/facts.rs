@@ -4,10 +4,11 @@ use crate::emit::{self, Index};
 use crate::rows::{self, Row};
 
 pub fn tools() -> String {
-    let rows = rows::read("tools", "programs python perl m4 pip packages upstream");
+    let rows = rows::read("tools", "programs python perl m4 pip needs_nvidia packages upstream");
     let tool = |row: &Row| {
-        let (name, packages, pip) = (&row.key, emit::packages(row), row.text("pip"));
-        format!("Tool {{ name: {name:?}, packages: {packages}, pip: {pip:?} }}")
+        let (name, packages, pip, nvidia) =
+            (&row.key, emit::packages(row), row.text("pip"), row.is_set("needs_nvidia"));
+        format!("Tool {{ name: {name:?}, packages: {packages}, pip: {pip:?}, needs_nvidia: {nvidia} }}")
     };
     [
         emit::slice("TOOLS", "Tool", rows.iter().map(tool)),

@@ -9,6 +9,8 @@ pub struct Tool {
     pub name: &'static str,
     pub packages: Packages,
     pub pip: Option<&'static str>,
+    /// Its build on PyPI can use only NVIDIA's GPUs.
+    pub needs_nvidia: bool,
 }
 
 /// Every tool, sorted by name.

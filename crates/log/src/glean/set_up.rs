@@ -51,7 +51,7 @@ rows!(pub static SIGNS: Sign as Gleaned = Gleaned::Sign, |m| {
     "colcon" | "starting >>>" | "/opt/ros/" => Sign::Wrapper(Wrapper::Colcon),
     "ament_" => has_word(m, &["ament"]).then_some(Sign::Wrapper(Wrapper::Colcon)),
     "/torch/" | "\\torch\\" | "pytorch" | "torch_cuda_arch_list" | "torch_use_cuda_dsa" | "torch_use_hip_dsa"
-        | "kernel errors might be asynchronously"
+        | "kernel errors might be asynchronously" | "torch.acceleratorerror"
         => Sign::Wrapper(Wrapper::PyTorch),
     "python_embeded" => Sign::Wrapper(Wrapper::EmbeddedPython),
     "wsl environment" | "/usr/lib/wsl" | "-wsl2" => Sign::Wrapper(Wrapper::Wsl),

@@ -287,6 +287,8 @@ pub enum Event {
         package: Option<String>,
         wanted: Option<Vendor>,
     },
+    /// NVIDIA's assembly, in code that is compiled for an AMD GPU.
+    InlinePtx,
     GpuOutOfMemory,
     GpuFault {
         kind: String,

@@ -15,7 +15,7 @@ pub const CAUSE: Cause = Cause {
 };
 
 fn diagnose(case: &Case) -> Vec<Finding> {
-    stated(case).into_iter().chain(hipcc_told_nvidia(case)).collect()
+    stated(case).into_iter().chain(ptx_under_hip(case)).chain(hipcc_told_nvidia(case)).collect()
 }
 
 /// hipcc calls nvcc because a variable says so, on a machine that has only ROCm.
@@ -49,9 +49,6 @@ fn stated(case: &Case) -> Vec<Finding> {
         let follows = case.clues().filter(|clue| matches!(clue.event, Event::Code(_)) && clue.index > clues[0].index);
         return vec![no_hip_platform(case, clues[0], setting).causing(follows).explaining(clues)];
     }
-    if package == Some("inline PTX") {
-        return vec![ptx_under_hip().explaining(clues)];
-    }
     let name = package.unwrap_or("The program");
     let summary = format!("{name} was built for another kind of GPU than this machine's, or without GPU support.");
     let vendor = reports.iter().find_map(|(_, wanted)| *wanted).or(case.environment().vendor);
@@ -68,11 +65,12 @@ fn stated(case: &Case) -> Vec<Finding> {
     vec![finding.causing(around(case, &clues, Reach::NEARBY, follows)).explaining(clues)]
 }
 
-fn ptx_under_hip() -> Finding {
+fn ptx_under_hip(case: &Case) -> Option<Finding> {
+    let (_, clues) = gathered(case, |event| (*event == Event::InlinePtx).then_some(()))?;
     let summary = "The code has inline PTX, which is NVIDIA's assembly, and HIP compiles it for an AMD GPU.";
     let port = "Take the project's ROCm branch, fork or newest release, or turn off the part that has these kernels. \
         In your own code, put the `asm` under `#ifndef __HIP_PLATFORM_AMD__`, with plain C++ for the other case.";
-    Finding::likely(CauseId::WrongGpuBackend, summary).culprit("inline PTX").fix(Fix::new(port))
+    Some(Finding::likely(CauseId::WrongGpuBackend, summary).culprit("inline PTX").fix(Fix::new(port)).explaining(clues))
 }
 
 fn replace(package: &str, vendor: Option<Vendor>) -> Fix {

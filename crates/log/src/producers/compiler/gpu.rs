@@ -101,10 +101,7 @@ rows!(pub static IN_SOURCE: Event = |m| {
         => Event::WrongBackend { package: Some("__HIP_PLATFORM_AMD__".into()), wanted: None },
     "invalid output constraint '=f'" | "invalid output constraint '=l'" | "invalid output constraint '=h'"
         | "invalid input constraint 'l'" | "invalid input constraint 'f'"
-        => is_device_code(m).then(|| Event::WrongBackend {
-            package: Some("inline PTX".into()),
-            wanted: Some(Vendor::Amd),
-        }),
+        => is_device_code(m).then_some(Event::InlinePtx),
     "'__builtin_amdgcn_{..}' needs target feature"
         => Event::Code(CodeProblem::Undeclared { name: format!("__builtin_amdgcn_{}", m.get(0)), header: None }),
 });

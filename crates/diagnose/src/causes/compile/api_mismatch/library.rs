@@ -89,7 +89,7 @@ pub(super) fn of_library(environment: &Environment, library: &Library, leads: &[
     let version = installed_version(environment, name);
     let installed = version.map_or(name.to_owned(), |version| format!("{name} {version}"));
     let (place, names) = (reading::place(lead.clue), listed(reading::names(leads)));
-    let summary = format!("{place} uses {names}, which the installed {installed} lacks or declares otherwise.");
+    let summary = format!("{place} uses {names}, which the {installed} in use lacks or declares otherwise.");
     let toolkit = toolkit_of(library).unwrap_or(name);
     let moves_fast = name == "PyTorch" && !is_absent(lead);
     let may_be_ahead = is_absent(lead) && !RUNTIMES.contains(&name);

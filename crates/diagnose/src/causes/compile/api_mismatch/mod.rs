@@ -218,8 +218,8 @@ fn align(dependency: &str, may_be_ahead: bool) -> [Fix; 2] {
         ],
         false => [
             format!(
-                "Update this code to a release that supports the installed version of {dependency}, or go back to \
-                 the older version that it was written for."
+                "Update this code to its latest release or commit, for this version of {dependency}. If it stays, \
+                 go back to the older version that the code was written for."
             ),
             format!("If the code is the newer of the two, upgrade to a newer {dependency}."),
         ],

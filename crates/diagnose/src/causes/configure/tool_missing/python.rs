@@ -2,7 +2,7 @@
 
 use buildwhy_knowledge::{api_change, python_module};
 use buildwhy_model::words::{distinct, listed};
-use buildwhy_model::{Environment, Finding, Fix, Remedy, Setting, Wanted, Wrapper};
+use buildwhy_model::{Environment, Finding, Fix, Remedy, Setting, Vendor, Wanted, Wrapper};
 
 use super::{install, missing};
 use crate::advice::{is_at_hand, is_for_end_user, undecided};
@@ -44,10 +44,23 @@ pub(super) fn module(environment: &Environment, name: &str) -> Finding {
         let summary = format!("Python finds {top}, but that copy has no module {name}.");
         return part_of_package(environment, missing(name, summary), name, top);
     }
+    let is_for_nvidia = known.is_some_and(|tool| tool.needs_nvidia) && !is_packaged(environment);
+    if is_for_nvidia && environment.vendor == Some(Vendor::Amd) {
+        let fix = format!(
+            "Do not take {top} from PyPI, whose build is for NVIDIA's GPUs. Use the program's ROCm build or image, or \
+             turn off the part that imports {top}; or install a ROCm build of it, where AMD or its project has one."
+        );
+        return missing(name, summary).fix(Fix::new(fix));
+    }
+    let or_rocm = match is_for_nvidia && environment.vendor.is_none() {
+        true => " That build is for NVIDIA's GPUs: with AMD's, take the ROCm build of it or of the program.",
+        false => "",
+    };
     let from_system =
         known.filter(|_| is_packaged(environment) || distribution.is_none()).map(|tool| install(tool.name));
     let with_pip = distribution.filter(|_| !is_packaged(environment)).map(|distribution| {
-        Fix::new(format!("Install {distribution} for that interpreter.")).by(Wanted::Python(distribution.to_owned()))
+        Fix::new(format!("Install {distribution} for that interpreter.{or_rocm}"))
+            .by(Wanted::Python(distribution.to_owned()))
     });
     let by_hand = match is_packaged(environment) {
         true => format!("Add the package that provides the module {top} for this Python to the build requirements."),
