@@ -24,7 +24,10 @@ rows!(pub static SIGNS: Sign as Gleaned = Gleaned::Sign, |m| {
     "/nix/store/" | "nixos" => Sign::Wrapper(Wrapper::Nix),
     "conda" | "miniforge" | "mamba" => has_word(m, CONDA).then_some(Sign::Wrapper(Wrapper::Conda)),
     "spack-stage" | "/spack/" => Sign::Wrapper(Wrapper::Spack),
-    "vcpkg" => (!m.line.shows(" PATH=")).then_some(Sign::Wrapper(Wrapper::Vcpkg)),
+    // A crate has that name too.
+    "vcpkg/" | "vcpkg\\" | "vcpkg_installed" | "vcpkg install" | "vcpkg.cmake" | "vcpkg_cmake" | "vcpkg_execute"
+        | "vcpkg_build" | "vcpkg-cmake" | "vcpkg-manifest"
+        => (!m.line.shows(" PATH=") && !is_advice(m.line)).then_some(Sign::Wrapper(Wrapper::Vcpkg)),
     "site-packages" | "dist-packages" | "building wheel" | "pip install" | "pip-install-"
         => Sign::Wrapper(Wrapper::Pip),
     "building wheel" | "building editable" | "metadata-generation-failed" | "subprocess-exited-with-error"
@@ -124,6 +127,7 @@ rows!(pub static SIGNS: Sign as Gleaned = Gleaned::Sign, |m| {
 
 pub fn note(sign: Sign, line: &Line, environment: &mut Environment) {
     match sign {
+        Sign::Platform(_) if is_advice(line) => {}
         // openSUSE builds with rpmbuild too, which is taken for Fedora until more is known.
         Sign::Platform(Platform::Suse) if environment.platform == Some(Platform::Fedora) => {
             environment.platform = Some(Platform::Suse);
@@ -162,6 +166,16 @@ pub fn note_drive(line: &Line, environment: &mut Environment) {
     {
         environment.platform = Some(Platform::Windows);
     }
+}
+
+/// A script's hint on what to install names systems that it does not run on.
+fn is_advice(line: &Line) -> bool {
+    let names = |words: &[&str]| u8::from(line.has_any(words));
+    let families =
+        names(&["ubuntu", "debian"]) + names(&["fedora", "centos", "rhel"]) + names(&["arch linux", "macos"]);
+    families > 1
+        || line.has_any(&["for example", "e.g.", ", etc)", "try install", "no vcpkg"])
+        || line.starts_any(&["* deb:", "* rpm:", "* brew:", "on "])
 }
 
 /// A portable build script shows every folder that it would try.

@@ -207,6 +207,9 @@ fn unnamed_macro(found: &Match) -> Option<Event> {
 /// A build script prints `running: cd "folder" && "make" "-j8"` before it fails to start that.
 fn started_above(found: &crate::pattern::Match) -> Option<Event> {
     let running = found.window.behind(6).find(|line| line.starts("running"))?;
-    let program = crate::line::first_quoted(running.text.rsplit("&& ").next()?)?;
+    let command = running.text.rsplit("&& ").next()?.trim_start_matches("running: ");
+    // Variables come first, as NAME='value'.
+    let pieces: Vec<&str> = command.split('\'').collect();
+    let program = pieces.chunks_exact(2).find(|pair| !pair[0].ends_with('='))?[1];
     Some(Event::ToolNotFound { name: program.to_owned(), kind: crate::ToolKind::Program })
 }
