@@ -71,6 +71,7 @@ fn unset(plan: &mut Plan, name: &str) {
             let words = plan.variable("CMAKE_ARGS").unwrap_or("").split(' ').filter(|word| !is_given(word));
             plan.set_variable("CMAKE_ARGS", Some(&words.collect::<Vec<_>>().join(" ")));
         }
+        Front::Python if plan.environment.invocation.is_none() => plan.ask(format!("Take -D{name} out of CMAKE_ARGS.")),
         _ if plan.environment.invocation.is_none() => {}
         _ => {
             for step in plan.steps_mut() {

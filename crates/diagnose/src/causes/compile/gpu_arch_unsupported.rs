@@ -105,7 +105,10 @@ fn leaving_out(finding: Finding, case: &Case, choice: Choice, bad: &[String], us
     let finding = located(finding, case, choice, bad, used);
     let (names, rest): (String, Vec<String>) =
         (listed(bad), used.iter().filter(|target| !bad.contains(target)).cloned().collect());
-    let remove = format!("Remove {names} from {}, if you have no such GPU.", choice.place());
+    let remove = format!(
+        "Remove {names} from {}, or from wherever the build files name it, if you have no such GPU.",
+        choice.place()
+    );
     match choice.asked() {
         Some((_, list)) if list.targets.iter().any(|target| bad.contains(target)) => {
             finding.fix(Fix::workaround(remove))

@@ -84,8 +84,9 @@ fn accepted_compilers(environment: &Environment, setup: &GpuSetup, limits: &Nvcc
         Some(major @ 5..) => {
             let program = format!("g++-{major}");
             let rest = format!("-ccbin, or CUDAHOSTCXX for CMake; PyTorch extensions take CC=gcc-{major}");
-            let fix =
-                Fix::new(format!("Install {program} if it is absent, and make it nvcc's host compiler ({rest})."));
+            let fix = Fix::new(format!(
+                "Install {program} if it is absent, or else an older one, and make it nvcc's host compiler ({rest})."
+            ));
             Some(fix.by(host_compiler(&program)).by_any(setup.is_known.then_some(Wanted::Tool(program))))
         }
         _ => Some(Fix::new(

@@ -55,7 +55,13 @@ fn diagnose(case: &Case) -> Vec<Finding> {
     });
     let findings = groups.into_iter().filter_map(|(problem, clues)| {
         let is_symptom = matches!(problem, CompilerProblem::NotFound | CompilerProblem::FailsTest);
-        if is_symptom && !around(case, &clues, Reach::NEARBY, is_deeper).is_empty() {
+        // What CMake says after it has missed a compiler at a given path follows from that.
+        let is_by_path =
+            matches!(clues[0].event, Event::CompilerUnusable { compiler: Some(it), .. } if path::is_absolute(it));
+        if is_symptom
+            && !(is_by_path && problem == CompilerProblem::NotFound)
+            && !around(case, &clues, Reach::NEARBY, is_deeper).is_empty()
+        {
             return None;
         }
         let named = clues.iter().filter_map(|clue| match clue.event {
@@ -97,7 +103,16 @@ pub(super) fn absent(case: &Case, language: Option<&str>, compiler: Option<&str>
         stand_ins(case, language, compiler).into_iter().partition(|fix| fix.workaround);
     let name_it =
         Fix::new("If it is installed, put its folder on PATH or name it by its full path, and configure afresh.");
+    let is_by_path = compiler.is_some_and(path::is_absolute) && environment.invocation.is_none();
+    let correct = is_by_path.then(|| {
+        let setting = variable.as_deref().unwrap_or("CC or CXX");
+        Fix::new(format!(
+            "If that compiler is installed elsewhere, or in another release, correct {setting}, or the variable that \
+             gives this path, and configure in an empty folder. If not, install it."
+        ))
+    });
     broken(language, compiler, "was not found: it is not installed, or not on PATH")
+        .fixes(correct)
         .culprits(variable.filter(|_| environment.build_system == Some(BuildSystem::CMake)))
         .fixes(installed)
         .fixes(obtain(environment, language, compiler))

@@ -38,8 +38,14 @@ pub fn look_first(environment: &Environment, finding: &Finding) -> Option<Fix> {
         true => " If ROCm came from pip, install rocm[devel], and set ROCM_HOME to what `rocm-sdk path --root` prints.",
         false => "",
     };
+    let platform = if (vendor, variable) == (Vendor::Amd, "CPATH") {
+        ", and give any compiler but hipcc -D__HIP_PLATFORM_AMD__"
+    } else {
+        ""
+    };
     let summary = format!(
-        "If {toolkit} is installed in {root}, where builds do not look, put its {folder} folder in {variable}{sudo}.\
+        "If {toolkit} is installed in {root}, where builds do not look, put its {folder} folder in \
+         {variable}{sudo}{platform}.\
          {from_pip} \
          Only if there is none, install the {toolkit} toolkit; the driver and PyTorch's wheels do not bring it."
     );

@@ -85,9 +85,15 @@ impl Installer<'_> {
             return Ok(Answer::Ask(steps, Vec::new()));
         }
         if is_companion && self.torch().is_none() {
+            // torchaudio has torch's numbers, and its last release asks for no torch.
+            let (wanted, later) = match name {
+                "torchaudio" => ("torchaudio==VERSION".to_owned(), " (the newest torchaudio, if it has none so high)"),
+                _ => (format!("{name} torch==VERSION"), ""),
+            };
             let steps = format!(
-                "Run `pip uninstall {name}`, then `pip install {name} torch==VERSION`, with the version that `pip show \
-                 torch` gives. If that ends in a label such as +cu126, add the --index-url of that PyTorch build."
+                "Run `pip uninstall {name}`, then `pip install {wanted}`, with the version that `pip show \
+                 torch` gives{later}. If that ends in a label such as +cu126, add the --index-url of that PyTorch \
+                 build."
             );
             return Ok(Answer::Ask(steps, Vec::new()));
         }

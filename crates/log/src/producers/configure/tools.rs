@@ -77,11 +77,12 @@ rows!(pub static WORDINGS: Event = |m| {
     "^createprocess failed"
         => m.window.behind(1).find_map(|line| Some(program(crate::Command::parse(&line.shown)?.words.first()?))),
     "error running link command: no such"
-        => program(if m.window.raw_behind().take(4).any(|raw| raw.has("static library")) {
-            "ar"
-        } else {
-            "the link command's program"
-        }),
+        => match m.window.raw_behind().take(4).any(|raw| raw.has("static library")) {
+            true => program("ar"),
+            false => Event::Other {
+                message: "CMake cannot start the first program of this target's link.txt: no such file.".into(),
+            },
+        },
     "pkg-config script could not be found" | "pkg-config binary for {..}not found" | "error: pkg-config not found"
         => program("pkg-config"),
     "error: could not detect ninja" => program("ninja"),

@@ -105,9 +105,9 @@ fn for_hip(choice: Choice) -> Reason {
 /// The compiler knows the target, and the device libraries that it finds are older than that.
 fn without_bitcode(reason: Reason) -> Reason {
     let fix = Fix::new(
-        "Use the device libraries of a ROCm that has this GPU: name their folder (amdgcn/bitcode) in \
-         HIP_DEVICE_LIB_PATH, so that no older copy, such as the distribution's, is found. If you have none, install \
-         a newer ROCm.",
+        "Compile with the hipcc or clang++ of a ROCm that has this GPU, by its full path, so that it takes its own \
+         device libraries, and unset a HIP_DEVICE_LIB_PATH that names older ones. If you have none, install a newer \
+         ROCm.",
     );
     Reason {
         words: "the device libraries that it finds have no file for \
@@ -189,8 +189,11 @@ fn in_cuda(choice: Choice, gpu: &NvidiaTarget, release: Option<&Version>, used: 
 
 fn newer_cuda(gpu: &NvidiaTarget) -> Fix {
     let since = gpu.cuda_since;
-    Fix::new(format!("Build with CUDA {since} or later, and see that no older nvcc comes first on PATH."))
-        .by(other_release(Vendor::Nvidia, format!(">={since}")))
+    Fix::new(format!(
+        "Build with CUDA {since} or later, with its nvcc first on PATH, in an empty build folder: CMake \
+        keeps the nvcc that it first found."
+    ))
+    .by(other_release(Vendor::Nvidia, format!(">={since}")))
 }
 
 fn newer_rocm(gpu: &AmdTarget) -> Fix {

@@ -127,17 +127,23 @@ fn stray_inputs(word: Option<&str>, command: Option<&Command>) -> Finding {
                  compile flags.",
             ));
     }
+    // Build systems compile and link in steps of their own.
+    let is_by_hand = command.map_or(word.is_some_and(path::is_object), |command| !command.has("-c"));
     let has_bare = inputs.iter().any(|word| *word == "-l" || word.starts_with("-l-"));
     let bare = if has_bare { ", and has -l flags without a name" } else { "" };
     let language = command.and_then(|command| command.values("-x").last());
     let language = language.map(|language| format!(" under -x {language}")).unwrap_or_default();
     likely(format!("The command hands {} to the compiler as a source file{language}{bare}.", listed(&binaries)))
         .culprits(binaries)
+        .fixes(is_by_hand.then(|| edit("Put `-x none` before the objects and libraries, or put them before the -x.")))
         .fix(edit(format!(
             "Keep link items out of the compile flags. {LEAK} Evaluate or drop them there, or update the component \
              that does it."
         )))
-        .fix(edit("In a command that compiles and links at once, put `-x none` before the libraries."))
+        .fixes(
+            (!is_by_hand)
+                .then(|| edit("In a command that compiles and links at once, put `-x none` before the libraries.")),
+        )
         .fix(Fix::workaround(
             "Putting -isystem before the archive, or filtering out *.a, only hides it: the other leaked words stay.",
         ))

@@ -51,7 +51,11 @@ fn of_command(command: &Command) -> Option<Vendor> {
 pub(super) fn read<'a>(case: &Case, clue: Clue, problem: &CodeProblem, name: &str) -> Option<Reading<'a>> {
     // What only some of NVIDIA's targets have, HIP has for all of its own or for none.
     let is_amds = name.starts_with("__builtin_amdgcn_") || name.starts_with("CK_");
-    let may_be_nvidias = || gpu_compiler(case, clue) != Some(Vendor::Amd) && !clue.entry.mentions("ambiguous");
+    // nvcc does not use these words of Clang's.
+    let may_be_nvidias = || {
+        gpu_compiler(case, clue) != Some(Vendor::Amd)
+            && !["ambiguous", "matching"].iter().any(|word| clue.entry.mentions(word))
+    };
     let feature = target_feature(problem, name).filter(|_| is_amds || may_be_nvidias());
     feature.or_else(|| host_header(case, clue, problem, name))
 }

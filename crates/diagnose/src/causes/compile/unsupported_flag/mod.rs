@@ -217,6 +217,11 @@ fn word(tool: &str, refusals: &[Refusal], environment: &Environment) -> Finding 
         None => format!("{tool} does not know {}, which is meant for another tool or release.", listed(&flags)),
     };
     let mut fixes = Vec::from_iter(other_tool(tool, &flags).filter(|_| first.spelling.is_none()));
+    if tool.contains("lld") && first.flag.starts_with("--lto-") && first.origin.is_none() {
+        let fix =
+            "Clang writes that flag itself, for the lld of its own release: install that lld, and have it found first.";
+        fixes.insert(0, Fix::new(fix));
+    }
     if environment.under(Wrapper::KernelModule) {
         let kernels = "The flags are the kernel's: build the module with the compiler that built it, which \
             /proc/version names. Install that one, and give it as CC, or make it the default gcc.";

@@ -353,6 +353,10 @@ fn toolkit_root(
         (Vendor::Amd, false) => Remedy::variable("ROCM_PATH", root),
         (Vendor::Nvidia, false) => Remedy::variable("CUDA_HOME", root),
         (Vendor::Amd, true) => Setting::Prefix { folder: root.to_owned() }.into(),
+        // FindCUDA has a setting of its own.
+        (Vendor::Nvidia, true) if name == "CUDA" && finder == Finder::CMake => {
+            Remedy::option("CUDA_TOOLKIT_ROOT_DIR", root)
+        }
         // CMake's CUDA language does not look for its compiler in that root.
         (Vendor::Nvidia, true) => Remedy::Option {
             settings: vec![

@@ -6,9 +6,12 @@ use buildwhy_evidence::link::folders::parent;
 use buildwhy_evidence::link::site::Part;
 use buildwhy_evidence::link::undefined::Gap;
 use buildwhy_knowledge::library_for_link_name;
-use buildwhy_model::{CauseId, Change, Clue, Environment, Event, Evidence, Finding, Fix, Installer, Wanted, path};
+use buildwhy_model::{
+    CauseId, Change, Clue, Environment, Event, Evidence, Finding, Fix, Installer, Remedy, Wanted, path,
+};
 
 use crate::Case;
+use crate::advice::is_at_hand;
 use crate::causes::link::shared::{flags, item};
 use crate::causes::link::undefined::{self, Reading};
 
@@ -80,7 +83,12 @@ pub(super) fn toolkit_stub(library: &str, more: &[&str], environment: &Environme
          LD_LIBRARY_PATH.",
         words.join(" ")
     );
-    Fix::new(advice).by(flags(environment, &[], &words))
+    // Few Makefiles for nvcc read LDFLAGS, and every compiler driver reads this.
+    let is_for_any_build = more.is_empty() && !is_at_hand(environment);
+    Fix::new(advice).by(match is_for_any_build {
+        true => Remedy::search_path("LIBRARY_PATH", &folder[2..]),
+        false => flags(environment, &[], &words),
+    })
 }
 
 pub fn lost_dependency(

@@ -8,13 +8,16 @@ use std::path::PathBuf;
 
 use buildwhy_knowledge::{Library, LibraryKind};
 use buildwhy_model::words::{distinct, listed};
-use buildwhy_model::{BuildSystem, CauseId, Change, Confidence, Environment, Finding, Fix, Remedy, Wrapper, path};
+use buildwhy_model::{
+    BuildSystem, CauseId, Change, Confidence, Environment, Finding, Fix, Remedy, Vendor, Wrapper, path,
+};
 use buildwhy_project::project::Place;
 pub(super) use prediction::predict;
 pub(super) use proof::proven;
 
 use super::shared::{BUILD_EDIT, at, flags, rebuild, system};
 use crate::causes::Cause;
+use crate::toolkit::{is_off_path, vendor_of};
 
 pub const CAUSE: Cause = Cause {
     explanation: "The undefined symbols belong to a library or runtime that is not on the link line. A header only \
@@ -254,7 +257,19 @@ impl Facts {
             _ if environment.under(Wrapper::Nix) => " Having it in buildInputs only makes it findable.",
             _ => "",
         };
-        Some(Fix::new(format!("Link the target that uses it to {what}{after}.{how}")).by(BUILD_EDIT))
+        let off_path = self.absent.iter().filter_map(|it| it.known).find(|it| is_off_path(environment, it));
+        let folder = off_path.and_then(vendor_of).filter(|_| !self.is_msvc && self.targets(environment).is_none()).map(
+            |vendor| {
+                let folder = format!(
+                    "{}/{}",
+                    environment.toolkit_root(vendor),
+                    if vendor == Vendor::Amd { "lib" } else { "lib64" }
+                );
+                format!(" Add -L{folder} -Wl,-rpath,{folder} too, unless the toolkit is the distribution's.")
+            },
+        );
+        let folder = folder.unwrap_or_default();
+        Some(Fix::new(format!("Link the target that uses it to {what}{after}.{how}{folder}")).by(BUILD_EDIT))
     }
 
     /// For whoever does not own the project. A library of its own cannot go on every link.

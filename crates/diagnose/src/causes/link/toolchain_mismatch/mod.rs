@@ -127,8 +127,9 @@ fn other_release(
         return finding.fix(Fix::new(advice));
     }
     if clue.entry.quote.contains("amdgcn/bitcode") {
-        let advice = "Compile with the Clang of the ROCm that these device libraries belong to, or give your Clang \
-            those of its own LLVM release with --rocm-device-lib-path.";
+        let advice = "Compile with the Clang of the ROCm that these device libraries belong to: put that ROCm's bin \
+            folder first on PATH. Or give your Clang those of its own LLVM release: unset ROCM_PATH, or pass \
+            --rocm-device-lib-path.";
         return finding.fix(Fix::new(advice));
     }
     // Relocatable device code is bitcode with or without -flto.
