@@ -47,8 +47,8 @@ pub fn add_advice(finding: &mut Finding, file: &str, environment: &Environment) 
     let vaguer = take_a_wheel(environment);
     finding.fixes.retain(|fix| Some(fix) != vaguer.as_ref());
     // A package that has wheels seldom needs only the one tool that it misses first.
-    if let (Published::Wheel(Some(name)), CauseId::ToolMissing, [first, ..]) =
-        (package, finding.cause, &mut finding.fixes[..])
+    if let (Published::Wheel(Some(name)), CauseId::ToolMissing, None, [first, ..]) =
+        (package, finding.cause, &finding.source, &mut finding.fixes[..])
     {
         first.summary +=
             &format!(" If {name} has wheels for other Pythons, try the next fix first: it compiles nothing.");

@@ -158,6 +158,15 @@ fn obtain(environment: &Environment, language: Option<&str>, compiler: Option<&s
     let named = compiler.filter(|path| !path.starts_with("/opt/rocm")).map(path::file_name);
     let named = named.filter(|name| buildwhy_knowledge::tool(name).is_some());
     let install = named.or(usual).map(|name| Fix::new(format!("Install {name}.")).by(Wanted::Tool(name.to_owned())));
+    // A Python package that misses the C compiler mostly misses the C++ one next.
+    let install = match usual == Some("gcc") && environment.under(Wrapper::WheelBuild) {
+        true => Some(
+            ["gcc", "g++"]
+                .into_iter()
+                .fold(Fix::new("Install the C and C++ compilers."), |fix, name| fix.by(Wanted::Tool(name.into()))),
+        ),
+        false => install,
+    };
     match environment.platform {
         _ if is_microsofts => vec![Fix::new(INSTALL_MSVC)],
         Some(Platform::Windows) if is_native => vec![Fix::new(INSTALL_MSVC)],

@@ -24,7 +24,9 @@ fn diagnose(case: &Case) -> Vec<Finding> {
     let Some((clue, requirement, reason)) = first else { return Vec::new() };
     let (summary, fixes) = match reason {
         Unsatisfied::NoRelease { offered, python } => {
-            let (summary, mut fixes) = no_release(case.environment(), requirement, offered.as_deref());
+            let age =
+                if python.as_ref().is_some_and(|python| python.starts_with('<')) { "an older" } else { "a newer" };
+            let (summary, mut fixes) = no_release(case.environment(), requirement, offered.as_deref(), age);
             let other_python = python.as_ref().map(|python| {
                 format!("Use a Python that is {python}, in a new environment: pip passed over a release that needs it.")
             });
@@ -65,7 +67,8 @@ fn diagnose(case: &Case) -> Vec<Finding> {
     vec![finding.explaining([clue]).causing(others).causing(around(case, &[clue], Reach::SOON_AFTER, is_vague))]
 }
 
-fn no_release(environment: &Environment, requirement: &str, offered: Option<&str>) -> (String, Vec<String>) {
+/// `age` says which Python a later release than those on offer needs.
+fn no_release(environment: &Environment, requirement: &str, offered: Option<&str>, age: &str) -> (String, Vec<String>) {
     let name = requirement.split(['<', '>', '=', '!', '~', '[', ' ']).next().unwrap_or(requirement);
     if is_packaged(environment) {
         let summary = format!("{requirement} is not installed, and a package build cannot fetch it.");
@@ -107,7 +110,7 @@ fn no_release(environment: &Environment, requirement: &str, offered: Option<&str
                 ),
                 Some(true) => format!(
                     "Ask for {name}=={newest}, or an older release of what requires it. For {requirement} itself, use \
-                     a newer Python or system, or the index for a newer CUDA or ROCm if you named one."
+                     {age} Python or system, or the index for a newer CUDA or ROCm if you named one."
                 ),
                 _ => format!(
                     "Use a Python that {requirement} has wheels for, mostly an older one, or ask for a release on \

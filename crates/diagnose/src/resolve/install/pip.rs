@@ -215,6 +215,10 @@ impl Installer<'_> {
             && names.iter().any(is_installed)
     }
 
+    fn shows_an_environment(&self) -> bool {
+        [Wrapper::Pip, Wrapper::Conda, Wrapper::PyTorch].into_iter().any(|wrapper| self.environment.under(wrapper))
+    }
+
     pub(super) fn place_with_pip(&self, plan: &mut Plan, options: &[String], names: &[String]) {
         let usual = match self.environment.platform {
             _ if self.environment.under(Wrapper::EmbeddedPython) => EMBEDDED_PYTHON,
@@ -236,6 +240,10 @@ impl Installer<'_> {
             PythonInstaller::Uv if self.would_uv_undo(names) => {
                 plan.say("`uv run` would put the locked release back; `uv add` makes the change last.");
                 plan.set_variable("UV_NO_SYNC", Some("1"));
+            }
+            // A log without a sign of an environment may well come from the distribution's own Python.
+            PythonInstaller::Pip if usual == "python3" && self.python().is_none() && !self.shows_an_environment() => {
+                plan.say("If pip refuses (externally-managed-environment), do so in a virtual environment.");
             }
             PythonInstaller::Pip | PythonInstaller::Uv => {}
         }
