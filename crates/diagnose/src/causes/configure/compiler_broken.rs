@@ -20,6 +20,8 @@ pub const CAUSE: Cause = Cause {
 const INSTALL_MSVC: &str = "Install Visual Studio Build Tools with \"Desktop development with C++\", and build from \
     its x64 Native Tools Command Prompt.";
 
+/// In lines: nvcc -v prints pages before its error.
+const QUOTED_OUTPUT: u64 = 300;
 const MOST_RELEASES: usize = 3;
 
 /// A language's compilers.
@@ -60,7 +62,7 @@ fn diagnose(case: &Case) -> Vec<Finding> {
             matches!(clues[0].event, Event::CompilerUnusable { compiler: Some(it), .. } if path::is_absolute(it));
         if is_symptom
             && !(is_by_path && problem == CompilerProblem::NotFound)
-            && !around(case, &clues, Reach::NEARBY, is_deeper).is_empty()
+            && !around(case, &clues, Reach { after: QUOTED_OUTPUT, ..Reach::NEARBY }, is_deeper).is_empty()
         {
             return None;
         }
