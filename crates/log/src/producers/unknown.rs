@@ -377,6 +377,7 @@ fn error_message(line: &Line) -> Option<String> {
     let is_labelled = head.split(' ').count() == 2 && head.ends_with(" Error");
     let is_crash = line.shows(": ERROR: ")
         || line.has(": no such file or directory") && !line.has("warning")
+        || line.has(".rb:") && line.shown.ends_with("Error)")
         || line.has("assertion failed")
         || line.has("assertion '")
         || line.shows("_ASSERT(") && line.lower.ends_with(") failed")

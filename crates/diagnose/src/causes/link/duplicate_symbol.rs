@@ -46,6 +46,10 @@ fn diagnose<'a>(case: &Case<'a>) -> Vec<Finding> {
     let all_lie_in = |section: &str| duplicates.iter().all(|(.., sections)| sections.iter().any(|it| it == section));
     let finding = if may_be_c && all_lie_in(".bss") {
         common_variables(finding, names, Vec::new(), None, case.environment())
+    } else if names == ["main"] && !objects.iter().any(|object| path::is_archive(&object.file)) {
+        let advice = "Link each source that has a main into a program of its own; a `*.c` or a glob may have taken \
+            both.";
+        finding.fix(Fix::new(advice).by(BUILD_EDIT))
     } else if objects.len() > 1 && objects.iter().all(|object| path::is_archive(&object.file)) {
         let archives = listed(objects.iter().map(ObjectRef::file_name));
         let advice = format!("Link only one of {archives}, or build the shared code once, as a library for both.");

@@ -2,11 +2,12 @@
 
 use buildwhy_knowledge::{self as knowledge, Library};
 use buildwhy_model::words::{distinct, listed};
-use buildwhy_model::{Clue, Confidence, Event, Finding, Linker, Vendor, Wrapper, path};
+use buildwhy_model::{BuildSystem, Clue, Confidence, Event, Finding, Fix, Linker, Remedy, Vendor, Wrapper, path};
 
 use super::{Absent, Belief, Doubt, Facts};
 use crate::Case;
 use crate::causes::link::missing_definition::{crate_under_lto, turns_on_lto};
+use crate::causes::link::shared::BUILD_EDIT;
 use crate::causes::link::undefined::{self, Reading, Undefined};
 use crate::toolkit::vendor_of;
 
@@ -112,6 +113,17 @@ fn known(case: &Case, library: &'static Library, symbols: &[Undefined]) -> Findi
         .culprits(links.iter().take(MOST_NAMED));
     if let Some(link) = finding.fixes.first_mut().filter(|_| links == ["omp"] && command.is_none()) {
         link.summary += " That takes Clang as the driver: with GCC, link Clang's runtime by name, -lomp.";
+    }
+    // The library's name has Python's minor version in it.
+    if library.name == "Python" && !facts.is_msvc && case.environment().build_system < Some(BuildSystem::Meson) {
+        let fix = "Put the output of `python3-config --embed --ldflags` on the link line, after the objects.";
+        finding.fixes.insert(0, Fix::new(fix).by(BUILD_EDIT));
+    }
+    let is_cgos = |file: &str| file.contains(".cgo2.");
+    if symbols[0].clue.file().is_some_and(is_cgos) || facts.user.as_deref().is_some_and(is_cgos) {
+        let flags = facts.words().join(" ");
+        let fix = Fix::new(format!("Give cgo's link {flags}; in the source, that is a line `#cgo LDFLAGS: {flags}`."));
+        finding.fixes.insert(0, fix.by(Remedy::variable("CGO_LDFLAGS", flags)));
     }
     let finding = match command {
         Some(_) => finding,

@@ -3,7 +3,7 @@ pub(super) mod version_script;
 
 use buildwhy_model::words::quoted;
 use buildwhy_model::{
-    BuildSystem, CauseId, Environment, Finding, Fix, Language, Platform, Remedy, SourceChange, Wrapper,
+    BuildSystem, CauseId, Environment, Finding, Fix, Language, Linker, Platform, Remedy, SourceChange, Wrapper, path,
 };
 
 use super::shared::{BUILD_EDIT, SOURCE_EDIT, system};
@@ -59,7 +59,16 @@ fn in_log(symbols: &[Undefined], environment: &Environment) -> Finding {
         let summary = format!("No linked file defines {names}, and the output is a program.");
         let advice = "Add the source that has it, or the test framework's main library (gtest_main). If no program \
             was meant, pass -c or -shared.";
-        return Finding::likely(CauseId::MissingDefinition, summary).fix(Fix::new(advice).by(BUILD_EDIT));
+        // collect2 shows that GCC drives the link.
+        let verdict = symbols[0].clue.step.verdict.as_ref().map_or("", |(_, text)| text);
+        let is_gcc_with_lld = symbols[0].clue.step.linker == Some(Linker::Lld) && verdict.contains("collect2");
+        let lto = is_gcc_with_lld.then(|| {
+            Fix::new(
+                "If a source has it, drop -fuse-ld=lld or -flto: lld cannot read \
+            GCC's LTO objects.",
+            )
+        });
+        return Finding::likely(CauseId::MissingDefinition, summary).fixes(lto).fix(Fix::new(advice).by(BUILD_EDIT));
     }
     let (is_c, first) = (all(|symbol| !symbol.readable.contains('(')), &symbols[0].name);
     let settle = format!(
@@ -74,7 +83,7 @@ fn in_log(symbols: &[Undefined], environment: &Environment) -> Finding {
         instances may be stale. Otherwise move the template's definition into its header, or instantiate it \
         explicitly for these arguments.";
     let is_cmake = system(environment) == Some(BuildSystem::CMake);
-    let is_plain_cxx = !is_c && all(|symbol| !symbol.name.contains("::") && !is_template(symbol));
+    let is_plain_cxx = !is_c && all(|symbol| !symbol.readable.contains("::") && !is_template(symbol));
     let add = format!(
         "Add the source file or the library that defines {first} to this target{}, after what uses it.{} If it is \
          there already, update the checkout and build afresh, against the library's release that the project names and \
@@ -88,11 +97,34 @@ fn in_log(symbols: &[Undefined], environment: &Environment) -> Finding {
     let functions = symbols.iter().map(|symbol| symbol.name.clone()).collect();
     Finding::possible(CauseId::MissingDefinition, format!("Nothing that is linked defines {names}."), settle)
         .fixes(left_glibc(first))
+        .fixes(by_spelling(&symbols[0]))
         .fixes(lto.clone().filter(|_| has_lto))
         .fixes(all(is_template).then(|| Fix::new(template).by(SOURCE_EDIT)))
         .fix(Fix::new(add).by(BUILD_EDIT))
         .fixes(lto.filter(|_| !has_lto))
         .fixes(is_c.then(|| Fix::new(inline).by(SourceChange::InlineDefinition { functions, sources: Vec::new() })))
+}
+
+/// Fortran's names, and a C++ variable's, tell what kind of definition is missing.
+fn by_spelling(symbol: &Undefined) -> Option<Fix> {
+    let name = &symbol.name;
+    let is_from_fortran = symbol.clue.file().is_some_and(|file| path::has_extension(file, &["f", "f90", "F", "F90"]));
+    Some(Fix::new(match name.strip_prefix("__").and_then(|name| name.split_once("_MOD_")) {
+        Some((module, _)) => format!(
+            "Link the object or library of the Fortran module {module}; its .mod file only declares. If it is linked, \
+             rebuild it with this compiler."
+        ),
+        None if is_from_fortran && name.ends_with('_') => format!(
+            "Link the source or library that defines {}, after what uses it. If that is written in C, call it through \
+             bind(C), or name it {name} there.",
+            name.trim_end_matches('_')
+        ),
+        None if name.contains("::") && symbol.readable == *name && !name.contains(' ') => format!(
+            "If {name} is a static data member, declare it `inline static` (C++17), or define it in one source. Else \
+             link the library that has it."
+        ),
+        None => return None,
+    }))
 }
 
 pub(super) fn turns_on_lto(environment: &Environment) -> bool {
