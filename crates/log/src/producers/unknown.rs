@@ -162,7 +162,9 @@ fn hint(line: &Line, window: &Window) -> Option<Found> {
         || ["[ERROR] ", "[FATAL] ", "[error]", " - ERROR - "]
             .iter()
             .any(|tag| occurrences(window.raw, tag).next().is_some());
-    let is_called_an_error = is_tagged || is_raised || line.has_any(&[" error: ", " fatal: "]) && !line.has("0 error");
+    let is_called_an_error = is_tagged
+        || is_raised
+        || (line.has_any(&[" error: ", " fatal: "]) || line.starts("caused by: ")) && !line.has("0 error");
     let quoted = || is_called_an_error.then(|| Event::Other { message: line.shown.clone() });
     Some(Found { is_hint: true, standing: Standing::Doubtful, ..guess(line, window).or_else(quoted)?.into() })
 }
@@ -191,6 +193,7 @@ pub fn complains(line: &Line) -> bool {
         "require",
         "bad ",
         "must be",
+        "only support",
     ];
     let is_remark = line.has_any(&["warn", "note:", "info", "optional", "?", "skipping", "falling back", "disabl"])
         || line.starts("#");

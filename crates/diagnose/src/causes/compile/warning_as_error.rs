@@ -35,6 +35,11 @@ fn is_msvc(warning: &str) -> bool {
 fn finding(case: &Case, leads: &[Lead]) -> Finding {
     let lead = &leads[0];
     let warnings = distinct(leads.iter().flat_map(Lead::problems).filter_map(warning_of));
+    if let Some(numbers) = warnings.iter().map(|warning| warning.strip_prefix('#')).collect::<Option<Vec<_>>>()
+        && !numbers.is_empty()
+    {
+        return of_nvcc(leads, &numbers);
+    }
     let spelt = warnings.iter().map(|warning| format!("{}{warning}", if is_msvc(warning) { "" } else { "-W" }));
     let place = reading::place(lead.clue);
     let which = match warnings.len() {
@@ -51,6 +56,20 @@ fn finding(case: &Case, leads: &[Lead]) -> Finding {
         .fixes(demote(case, lead, &warnings))
         .fixes(drop_werror(lead, origin.as_ref()));
     origin.iter().fold(finding, |finding, origin| origin.prove(finding, ""))
+}
+
+fn of_nvcc(leads: &[Lead], numbers: &[&str]) -> Finding {
+    let (place, flag) = (reading::place(leads[0].clue), format!("--diag-suppress={}", numbers.join(",")));
+    let summary = format!(
+        "nvcc's warning {} in {place} is fatal, because this build treats warnings as errors.",
+        listed(numbers)
+    );
+    let suppress = Fix::new(format!("Give nvcc {flag}, or turn off the project's switch for fatal warnings."));
+    Finding::likely(CauseId::WarningAsError, summary)
+        .culprits(numbers.iter().copied().chain(leads[0].clue.file().map(path::file_name)))
+        .led_by(leads)
+        .fix(suppress.by(Remedy::variable("NVCC_APPEND_FLAGS", flag)))
+        .fix(repair::fix(format!("Mend {place}, or take a release of the code that has."), leads))
 }
 
 fn mend(leads: &[Lead], warnings: &[&str], place: &str) -> Fix {

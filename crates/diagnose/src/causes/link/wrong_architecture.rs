@@ -69,7 +69,16 @@ fn diagnose(case: &Case) -> Vec<Finding> {
              to run it as it is. If that program is a script, give it a #! line.",
         )
     });
-    vec![finding.fixes(image).fix(
+    // Where both word sizes are installed, the other one's folder has been named.
+    let is_systems = file_of(clues[0]).is_some_and(|file| file.starts_with("/usr/lib") || file.starts_with("/lib"));
+    let other_folder = (is_systems && clues[0].entry.quote.contains("wrong ELF class")).then(|| {
+        Fix::new(
+            "That is the system's copy for the other word size. Have the program load the one in its own folder \
+             (lib64 or x86_64-linux-gnu for 64 bits): correct the path that it names, or its search path. If there is \
+             none, install that library for the program's word size.",
+        )
+    });
+    vec![finding.fixes(image).fixes(other_folder).fix(
         Fix::new(format!("Rebuild or fetch {what} for {wanted_name}.{how}")).by_any(is_own.then_some(Remedy::Clean)),
     )]
 }

@@ -49,7 +49,9 @@ rows!(pub static WORDINGS: Event = |m| {
     "fatal   : 'fast': expected a number" => rejected(m, "-Ofast"),
     "unknown architecture {}" | "error: {} and {} are incompatible"
         => speaker(m.line).map(|tool| Event::FlagRejected { flag: m.own(0), tool: Some(tool) }),
-    "invalid arch name {}" | "error: unknown target triple {}"
+    "error: unknown target triple {}"
+        => (!m.get(0).starts_with("unknown")).then(|| Event::FlagRejected { flag: m.own(0), tool: speaker(m.line) }),
+    "invalid arch name {}"
         | "error: unknown arch name {}" | "error: the option {} cannot be specified on this target"
         | "error: option {} cannot be specified on this target" | "error: invalid feature modifier {} in"
         | "error: invalid feature modifier in {}" | "error: unknown abi name {}"

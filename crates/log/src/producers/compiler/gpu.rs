@@ -72,6 +72,9 @@ rows!(pub static WORDINGS: Event = |m| {
         vendor: Vendor::Nvidia,
     },
     "requires ptx isa .version {} or later" => newer_cuda(m.get(0)),
+    // The driver calls its own assembler's input so.
+    "ptxas application ptx input{..}unsupported .version"
+        => Event::DriverMismatch { vendor: Vendor::Nvidia, sign: crate::DriverSign::PtxTooNew },
     "unsupported .version {}; current version is {}" => Event::UnreadableObject {
         file: None,
         reason: Unreadable::Version {

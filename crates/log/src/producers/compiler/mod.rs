@@ -87,6 +87,12 @@ pub fn read(line: &Line, window: &Window) -> Option<Said> {
                 .unwrap_or_else(|| translated_or_other(&message)),
         },
     };
+    let event = match promoted_warning(&line.lower[head.len()..start]) {
+        Some(warning) if matches!(event, Event::Code(CodeProblem::Other { .. })) => {
+            Event::Code(CodeProblem::WarningMadeFatal { warning: Some(warning) })
+        }
+        _ => event,
+    };
     let guess = matches!(event, Event::Code(CodeProblem::Other { lenience: None, .. }))
         .then(|| topics::read(&message, window))
         .flatten();
@@ -113,6 +119,12 @@ fn untagged_warning(message: &Line, window: &Window) -> Option<Event> {
     // Clang shows an #error as its bare text, in quotation marks if it has any.
     let warning = code::ONLY_WARNINGS.read(message, window).filter(|_| !message.starts_any(&["#error", "'this "]))?;
     Some(Event::Code(CodeProblem::WarningMadeFatal { warning: Some(warning.to_owned()) }))
+}
+
+/// `#940` for "error #940-D": nvcc's front end numbers only what may be a warning.
+fn promoted_warning(severity: &str) -> Option<String> {
+    let (number, _) = severity.split_once('#')?.1.split_once("-d")?;
+    number.parse::<u32>().ok().map(|number| format!("#{number}"))
 }
 
 /// A warning about the same lines of the same file, which says more than the error does.
