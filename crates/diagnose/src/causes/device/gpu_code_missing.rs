@@ -119,11 +119,8 @@ impl Lack<'_> {
         let folder = self.kernel_folder(target);
         if let Some(since) = oldest_torch_rocm(target).filter(is_recent) {
             let if_so = folder.map(|advice| format!(" If it is such a build: {advice}")).unwrap_or_default();
-            let summary = format!(
-                "Move to a build of the program on ROCm {since} or later, which has \
-                {target}.{if_so}"
-            );
-            return Some(Fix::new(summary));
+            let summary = format!("Move to a build of the program on ROCm {since} or later, which has {target}.");
+            return Some(Fix::new(summary + &if_so));
         }
         self.pose().or(folder.map(Fix::new))
     }

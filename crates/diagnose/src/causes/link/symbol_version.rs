@@ -103,9 +103,9 @@ fn fixes(version: &str, user: &str, environment: &Environment) -> Vec<Fix> {
             let gcc = release.map_or(format!("the GCC that built {user}"), |release| format!("GCC {release}"));
             let newer = release.map(|release| format!(">={release}"));
             Fix::new(format!(
-                "Link with {gcc} or later, as both CC and CXX; if you do, take conda's or a module's lib folder, with \
-                 its older libstdc++, out of -L and LIBRARY_PATH. Red Hat's toolsets keep the system's, so with one \
-                 of those rebuild {user} here."
+                "Link with {gcc} or later, as both CC and CXX; if that is so already, take conda's or a module's lib \
+                 folder, with its older libstdc++, out of -L and LIBRARY_PATH. Red Hat's toolsets keep the system's, \
+                 so with one of those rebuild {user} here."
             ))
             .by_any(newer.map(|constraint| Remedy::Version {
                 name: "gcc".into(),

@@ -71,7 +71,8 @@ impl Need<'_> {
         let holder = Origin::of(Some(picked), &[]);
         let owner = holder.name();
         let release = release_for_symbol_version(version).unwrap_or(version);
-        let is_systems = ["/lib", "/usr/lib"].iter().any(|folder| picked.starts_with(folder)) || !picked.contains('/');
+        let is_in_system = |file: &str| ["/lib", "/usr/lib"].iter().any(|folder| file.starts_with(folder));
+        let is_systems = is_in_system(picked) || !picked.contains('/');
         let rebuild = origin.rebuild(&format!("this system's {library}"));
         // The loader gives a copy's path as it composed it, so one without a folder is in the working folder.
         if picked.trim_start_matches("./") == library && self.user.is_some_and(|user| user.starts_with('/')) {
@@ -82,10 +83,12 @@ impl Need<'_> {
             return vec![Fix::new(fix), rebuild];
         }
         if version == "GLIBC_PRIVATE" {
-            let part = self.user.unwrap_or("the file that needs it");
+            let is_stray = |file: &&str| file.starts_with('/') && !is_in_system(file);
+            let part = Some(picked).filter(is_stray).or(self.user.filter(is_stray)).unwrap_or("any copy of one");
             return vec![Fix::new(format!(
-                "The parts of glibc work only with those of their own build: move {part} out of the way, so that the \
-                 system's is loaded, and keep other copies of glibc out of {LIBRARY_PATH}."
+                "The libraries of glibc work only with those of their own build. Keep {part} out of the search, in \
+                 {LIBRARY_PATH} or beside the program, so that the system's is loaded. A program that itself needs \
+                 GLIBC_PRIVATE must be rebuilt here."
             ))];
         }
         match symbol_version(version).0 {

@@ -31,11 +31,8 @@ pub(super) fn unported(case: &Case, library: &Library, lead: &Lead) -> Option<Fi
     let is_hip = twin.is_some() || reading::gpu_compiler(case, lead.clue) == Some(Vendor::Amd);
     (library.kind == LibraryKind::Cuda && is_hip && is_absent(lead)).then_some(())?;
     let (name, twin) = (lead.name, twin.unwrap_or("its HIP twin"));
-    let summary = format!(
-        "{} is compiled for HIP, and uses CUDA's {name}, which nothing has \
-        ported.",
-        reading::place(lead.clue)
-    );
+    let place = reading::place(lead.clue);
+    let summary = format!("{place} is compiled for HIP, and uses CUDA's {name}, which nothing has ported.");
     let fix = format!(
         "Take the project's latest release or commit, or else the one before that code came, and build in a fresh \
          checkout. Otherwise define {name} as {twin} beside the project's other such names; if HIP has no twin, turn \

@@ -109,13 +109,8 @@ fn without_bitcode(reason: Reason) -> Reason {
          device libraries, and unset a HIP_DEVICE_LIB_PATH that names older ones. If you have none, install a newer \
          ROCm.",
     );
-    Reason {
-        words: "the device libraries that it finds have no file for \
-        it"
-        .into(),
-        other_release: Some(fix),
-        ..reason
-    }
+    let words = "the device libraries that it finds have no file for it".into();
+    Reason { words, other_release: Some(fix), ..reason }
 }
 
 fn of_a_family() -> Reason {

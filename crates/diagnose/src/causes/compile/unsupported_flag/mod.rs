@@ -153,7 +153,7 @@ fn diagnose(case: &Case) -> Vec<Finding> {
         .filter(|other| matches!(other.event, Event::CommandGarbled { sign: Garbling::SplitPath, .. }));
     let finding = match is_for_a_program && case.environment().invocation.is_none() {
         true => of_program(tool, &refusals),
-        false if first.entry.mentions("amdgcn") => only_for_host(refusals[0].flag),
+        false if first.entry.quote.contains("for target 'amdgcn") => only_for_host(refusals[0].flag),
         false => run_together(&refusals[0]).unwrap_or_else(|| word(tool, &refusals, case.environment())),
     };
     vec![finding.explaining(clues.iter().copied()).causing(left_over)]
@@ -182,19 +182,10 @@ fn run_together(refusal: &Refusal) -> Option<Finding> {
 
 /// A HIP compiler passes each flag to the compiles for the CPU and for the GPUs.
 fn only_for_host(flag: &str) -> Finding {
-    let fix = Fix::new(format!(
-        "Write `-Xarch_host {flag}` in the flags of the HIP sources, or take {flag} out of \
-        them."
-    ));
-    Finding::likely(
-        CauseId::UnsupportedFlag,
-        format!(
-            "{flag} is for the CPU, and reaches the compile for AMD's GPUs \
-        too."
-        ),
-    )
-    .culprit(flag)
-    .fix(fix.by(Remedy::BuildEdit { change: None }))
+    let summary = format!("{flag} is for the CPU, and reaches the compile for AMD's GPUs too.");
+    let fix = format!("Write `-Xarch_host {flag}` in the flags of the HIP sources, or take {flag} out of them.");
+    let fix = Fix::new(fix).by(Remedy::BuildEdit { change: None });
+    Finding::likely(CauseId::UnsupportedFlag, summary).culprit(flag).fix(fix)
 }
 
 /// No build file or CFLAGS has the options of a program that compiles nothing.

@@ -257,19 +257,17 @@ impl Facts {
             _ if environment.under(Wrapper::Nix) => " Having it in buildInputs only makes it findable.",
             _ => "",
         };
-        let off_path = self.absent.iter().filter_map(|it| it.known).find(|it| is_off_path(environment, it));
-        let folder = off_path.and_then(vendor_of).filter(|_| !self.is_msvc && self.targets(environment).is_none()).map(
-            |vendor| {
-                let folder = format!(
-                    "{}/{}",
-                    environment.toolkit_root(vendor),
-                    if vendor == Vendor::Amd { "lib" } else { "lib64" }
-                );
-                format!(" Add -L{folder} -Wl,-rpath,{folder} too, unless the toolkit is the distribution's.")
-            },
-        );
-        let folder = folder.unwrap_or_default();
+        let folder = self.toolkit_folder(environment).unwrap_or_default();
         Some(Fix::new(format!("Link the target that uses it to {what}{after}.{how}{folder}")).by(BUILD_EDIT))
+    }
+
+    /// Neither the linker nor the loader searches a vendor's toolkit; a CMake target brings its path along.
+    fn toolkit_folder(&self, environment: &Environment) -> Option<String> {
+        (!self.is_msvc && self.targets(environment).is_none()).then_some(())?;
+        let library = self.absent.iter().filter_map(|it| it.known).find(|it| is_off_path(environment, it))?;
+        let vendor = vendor_of(library)?;
+        let (root, below) = (environment.toolkit_root(vendor), if vendor == Vendor::Amd { "lib" } else { "lib64" });
+        Some(format!(" Add -L{root}/{below} -Wl,-rpath,{root}/{below} too, unless the toolkit is the distribution's."))
     }
 
     /// For whoever does not own the project. A library of its own cannot go on every link.

@@ -62,12 +62,8 @@ fn in_log(symbols: &[Undefined], environment: &Environment) -> Finding {
         // collect2 shows that GCC drives the link.
         let verdict = symbols[0].clue.step.verdict.as_ref().map_or("", |(_, text)| text);
         let is_gcc_with_lld = symbols[0].clue.step.linker == Some(Linker::Lld) && verdict.contains("collect2");
-        let lto = is_gcc_with_lld.then(|| {
-            Fix::new(
-                "If a source has it, drop -fuse-ld=lld or -flto: lld cannot read \
-            GCC's LTO objects.",
-            )
-        });
+        let lto = "If a source has it, drop -fuse-ld=lld or -flto: lld cannot read GCC's LTO objects.";
+        let lto = is_gcc_with_lld.then(|| Fix::new(lto));
         return Finding::likely(CauseId::MissingDefinition, summary).fixes(lto).fix(Fix::new(advice).by(BUILD_EDIT));
     }
     let (is_c, first) = (all(|symbol| !symbol.readable.contains('(')), &symbols[0].name);
