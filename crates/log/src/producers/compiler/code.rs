@@ -103,9 +103,8 @@ pub fn is_in_compilers_words(message: &Line) -> bool {
         no instance of|conflicting types|conflicting declaration|redefinition of '|arguments to function|constexpr|\
         consteval|constant expression|specialization|template argument|static assertion failed|static_assert|\
         invalid conversion from|cannot convert '|no match for 'operator|no viable |' is ambiguous|deleted function|\
-        incompatible pointer type|expected primary-expression|expected expression|expected unqualified-id|invalid \
-        operands to|\
-        __device__ function|discards qualifiers";
+        incompatible pointer type|expected primary-expression|expected expression|expected unqualified-id|\
+        invalid operands to|__device__ function|discards qualifiers";
     // git finds names ambiguous too.
     message.has_one_of(WORDS) && !message.has("refname")
 }

@@ -88,7 +88,8 @@ pub fn read(line: &Line, window: &Window) -> Option<Said> {
         },
     };
     let event = match promoted_warning(&line.lower[head.len()..start]) {
-        Some(warning) if matches!(event, Event::Code(CodeProblem::Other { .. })) => {
+        // Other compilers with that front end write places in another way.
+        Some(warning) if head.ends_with(')') && matches!(event, Event::Code(CodeProblem::Other { .. })) => {
             Event::Code(CodeProblem::WarningMadeFatal { warning: Some(warning) })
         }
         _ => event,

@@ -84,8 +84,7 @@ rows!(pub static WORDINGS: Event = |m| {
         available: Vec::new(),
     },
     "no longer supports this gpu" => Event::GpuCodeMissing {
-        target: m.window.behind(1).find_map(|line| Some(format!("sm_{}", line.after("cuda capability \
-            ")?.replace('.', "")))),
+        target: m.window.behind(1).find_map(|line| capability(&line)),
         library: Some("PyTorch".into()),
         available: Vec::new(),
     },
@@ -195,6 +194,11 @@ pub fn gfx(line: &Line) -> Option<String> {
     let is_target =
         |word: &&str| word.strip_prefix("gfx").is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()));
     line.text.split(|c: char| !c.is_ascii_alphanumeric()).rfind(is_target).map(str::to_owned)
+}
+
+/// `sm_61` for "cuda capability 6.1."
+fn capability(line: &Line) -> Option<String> {
+    Some(format!("sm_{}", line.after("cuda capability ")?.replace('.', "")))
 }
 
 fn sm_targets(line: &Line) -> Vec<String> {
