@@ -8,8 +8,6 @@ use crate::{CodeProblem, CompilerProblem, Entry, Event, Standing, path, start_up
 const WENT_ON: u64 = 150;
 /// How close a probe must be to "the compiler does not work" to be the reason for it.
 const NEAR: u64 = 60;
-/// CMake quotes that probe's output below its verdict, and nvcc -v prints pages before its error.
-const QUOTED_OUTPUT: u64 = 300;
 const RIGHT_AFTER: u64 = 5;
 const PASTED_PROBE: u64 = 30;
 
@@ -19,7 +17,9 @@ pub fn weigh(steps: &mut Steps, end: &Window) {
         .map(|entry| entry.line)
         .collect();
     for group in &mut steps.groups {
-        let is_near = |line: &u64| (line.saturating_sub(NEAR)..=line + QUOTED_OUTPUT).contains(&group.first_line);
+        let is_near = |line: &u64| {
+            (line.saturating_sub(NEAR)..=line + CompilerProblem::QUOTED_OUTPUT).contains(&group.first_line)
+        };
         group.is_probe &= !group.is_compiler_test && !failed_compiler_tests.iter().any(is_near);
     }
     blame_last_probe(steps);

@@ -251,6 +251,11 @@ impl Vendor {
     pub fn usual_root(self) -> &'static str {
         if self == Self::Amd { "/opt/rocm" } else { "/usr/local/cuda" }
     }
+
+    /// The folder of that toolkit that holds its libraries.
+    pub fn library_folder(self) -> &'static str {
+        if self == Self::Amd { "lib" } else { "lib64" }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -72,6 +72,11 @@ pub fn cmake_target(path: &str) -> Option<&str> {
     path.split(['/', '\\']).find_map(|part| part.strip_suffix(".dir"))
 }
 
+/// In /lib or /usr/lib, of any word size.
+pub fn is_system_library(file: &str) -> bool {
+    file.starts_with("/lib") || file.starts_with("/usr/lib")
+}
+
 /// DKMS builds amdgpu in a copy below /tmp, with a layer that adapts it to each kernel.
 pub fn is_of_kernel_module(file: &str) -> bool {
     ["/dkms/", "/tmp/amd.", "amd/amdgpu/", "amd/amdkfd/", "amd/amdkcl/"].iter().any(|part| file.contains(part))

@@ -137,9 +137,9 @@ pub fn note(sign: Sign, line: &Line, environment: &mut Environment) {
         Sign::System(_) if is_package_listing(line) => {}
         // The generator says more than the Make or wrapper that runs it.
         Sign::System(system) => environment.build_system = environment.build_system.max(Some(system)),
-        // ROCm builds mention CUDA all the time; the reverse is rare.
         // A summary lists what it has looked for.
         Sign::Vendor(_) if line.has_any(&[": (not found)", ": (none)"]) => {}
+        // ROCm builds mention CUDA all the time; the reverse is rare.
         Sign::Vendor(_) if environment.vendor == Some(Vendor::Amd) => {}
         Sign::Vendor(vendor) => environment.vendor = Some(vendor),
         Sign::Wrapper(wrapper) => _ = environment.wrappers.insert(wrapper),

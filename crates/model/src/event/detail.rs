@@ -191,6 +191,11 @@ pub enum CompilerProblem {
     WrongGenerator,
 }
 
+impl CompilerProblem {
+    /// In lines. CMake quotes the compiler's output below its verdict, and nvcc -v prints pages before its error.
+    pub const QUOTED_OUTPUT: u64 = 300;
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum ToolKind {
     Program,

@@ -20,8 +20,6 @@ pub const CAUSE: Cause = Cause {
 const INSTALL_MSVC: &str = "Install Visual Studio Build Tools with \"Desktop development with C++\", and build from \
     its x64 Native Tools Command Prompt.";
 
-/// In lines: nvcc -v prints pages before its error.
-const QUOTED_OUTPUT: u64 = 300;
 const MOST_RELEASES: usize = 3;
 
 /// A language's compilers.
@@ -56,14 +54,16 @@ fn diagnose(case: &Case) -> Vec<Finding> {
         _ => None,
     });
     let findings = groups.into_iter().filter_map(|(problem, clues)| {
-        let is_symptom = matches!(problem, CompilerProblem::NotFound | CompilerProblem::FailsTest);
-        // What CMake says after it has missed a compiler at a given path follows from that.
-        let is_by_path =
-            matches!(clues[0].event, Event::CompilerUnusable { compiler: Some(it), .. } if path::is_absolute(it));
-        if is_symptom
-            && !(is_by_path && problem == CompilerProblem::NotFound)
-            && !around(case, &clues, Reach { after: QUOTED_OUTPUT, ..Reach::NEARBY }, is_deeper).is_empty()
-        {
+        let is_symptom = match problem {
+            // What CMake says after it has missed a compiler at a given path follows from that.
+            CompilerProblem::NotFound => {
+                !matches!(clues[0].event, Event::CompilerUnusable { compiler: Some(it), .. } if path::is_absolute(it))
+            }
+            CompilerProblem::FailsTest => true,
+            _ => false,
+        };
+        let reach = Reach { after: CompilerProblem::QUOTED_OUTPUT, ..Reach::NEARBY };
+        if is_symptom && !around(case, &clues, reach, is_deeper).is_empty() {
             return None;
         }
         let named = clues.iter().filter_map(|clue| match clue.event {
@@ -159,15 +159,11 @@ fn obtain(environment: &Environment, language: Option<&str>, compiler: Option<&s
     // The system's Clang is not ROCm's.
     let named = compiler.filter(|path| !path.starts_with("/opt/rocm")).map(path::file_name);
     let named = named.filter(|name| buildwhy_knowledge::tool(name).is_some());
-    let install = named.or(usual).map(|name| Fix::new(format!("Install {name}.")).by(Wanted::Tool(name.to_owned())));
+    let tool = |name: &str| Wanted::Tool(name.to_owned());
     // A Python package that misses the C compiler mostly misses the C++ one next.
     let install = match usual == Some("gcc") && environment.under(Wrapper::WheelBuild) {
-        true => Some(
-            ["gcc", "g++"]
-                .into_iter()
-                .fold(Fix::new("Install the C and C++ compilers."), |fix, name| fix.by(Wanted::Tool(name.into()))),
-        ),
-        false => install,
+        true => Some(Fix::new("Install the C and C++ compilers.").by(tool("gcc")).by(tool("g++"))),
+        false => named.or(usual).map(|name| Fix::new(format!("Install {name}.")).by(tool(name))),
     };
     match environment.platform {
         _ if is_microsofts => vec![Fix::new(INSTALL_MSVC)],

@@ -70,7 +70,7 @@ fn diagnose(case: &Case) -> Vec<Finding> {
         )
     });
     // Where both word sizes are installed, the other one's folder has been named.
-    let is_systems = file_of(clues[0]).is_some_and(|file| file.starts_with("/usr/lib") || file.starts_with("/lib"));
+    let is_systems = file_of(clues[0]).is_some_and(path::is_system_library);
     let other_folder = (is_systems && clues[0].entry.quote.contains("wrong ELF class")).then(|| {
         Fix::new(
             "That is the system's copy for the other word size. Have the program load the one in its own folder \

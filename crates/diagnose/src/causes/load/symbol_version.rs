@@ -2,7 +2,7 @@
 
 use buildwhy_evidence::load::{OldVersion, symbol_version};
 use buildwhy_knowledge::release_for_symbol_version;
-use buildwhy_model::path::file_name;
+use buildwhy_model::path::{file_name, is_system_library};
 use buildwhy_model::words::{distinct, listed};
 use buildwhy_model::{
     CauseId, Confidence, Environment, Event, Evidence, Finding, Fix, Order, Remedy, Versioned, Wrapper,
@@ -71,8 +71,7 @@ impl Need<'_> {
         let holder = Origin::of(Some(picked), &[]);
         let owner = holder.name();
         let release = release_for_symbol_version(version).unwrap_or(version);
-        let is_in_system = |file: &str| ["/lib", "/usr/lib"].iter().any(|folder| file.starts_with(folder));
-        let is_systems = is_in_system(picked) || !picked.contains('/');
+        let is_systems = is_system_library(picked) || !picked.contains('/');
         let rebuild = origin.rebuild(&format!("this system's {library}"));
         // The loader gives a copy's path as it composed it, so one without a folder is in the working folder.
         if picked.trim_start_matches("./") == library && self.user.is_some_and(|user| user.starts_with('/')) {
@@ -83,7 +82,7 @@ impl Need<'_> {
             return vec![Fix::new(fix), rebuild];
         }
         if version == "GLIBC_PRIVATE" {
-            let is_stray = |file: &&str| file.starts_with('/') && !is_in_system(file);
+            let is_stray = |file: &&str| file.starts_with('/') && !is_system_library(file);
             let part = Some(picked).filter(is_stray).or(self.user.filter(is_stray)).unwrap_or("any copy of one");
             return vec![Fix::new(format!(
                 "The libraries of glibc work only with those of their own build. Keep {part} out of the search, in \

@@ -20,8 +20,7 @@ pub fn look_first(environment: &Environment, finding: &Finding) -> Option<Fix> {
         (Wanted::Library(name), cause @ (CauseId::MissingHeader | CauseId::LibraryNotFound)) => {
             let library = library_named(name).filter(|library| is_off_path(environment, library))?;
             match (cause, vendor_of(library)?) {
-                (CauseId::LibraryNotFound, Vendor::Nvidia) => (Vendor::Nvidia, "LIBRARY_PATH", "lib64"),
-                (CauseId::LibraryNotFound, vendor) => (vendor, "LIBRARY_PATH", "lib"),
+                (CauseId::LibraryNotFound, vendor) => (vendor, "LIBRARY_PATH", vendor.library_folder()),
                 _ if library.name == "CCCL" && !environment.has("cuda", "<13") => return Some(cccl(environment)),
                 (_, vendor) => (vendor, "CPATH", "include"),
             }
@@ -45,9 +44,8 @@ pub fn look_first(environment: &Environment, finding: &Finding) -> Option<Fix> {
     };
     let summary = format!(
         "If {toolkit} is installed in {root}, where builds do not look, put its {folder} folder in \
-         {variable}{sudo}{platform}.\
-         {from_pip} \
-         Only if there is none, install the {toolkit} toolkit; the driver and PyTorch's wheels do not bring it."
+         {variable}{sudo}{platform}.{from_pip} Only if there is none, install the {toolkit} toolkit; the driver and \
+         PyTorch's wheels do not bring it."
     );
     Some(Fix::new(summary).by(Remedy::search_path(variable, format!("{root}/{folder}"))))
 }

@@ -57,8 +57,8 @@ fn read_makefile_error(line: &Line, window: &Window) -> Option<Found> {
     let (place, text) = line.around(": *** ")?;
     let (file, number) = place.rsplit(' ').next()?.rsplit_once(':')?;
     // A program's logger gives a place in the same form.
-    let at =
-        Location { file: file.to_owned(), line: Some(number.parse().ok().filter(|_| !crate::path::is_source(file))?) };
+    (!crate::path::is_source(file)).then_some(())?;
+    let at = Location { file: file.to_owned(), line: Some(number.parse().ok()?) };
     let message = Line::of_text(text.trim_end_matches("Stop.").trim().to_owned(), line.number);
     let found = match unreadable_makefile(&message).or_else(|| known_wording(&message, window)) {
         // A kernel module's own checks are about the kernel's interfaces.

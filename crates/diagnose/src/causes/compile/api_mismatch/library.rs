@@ -25,11 +25,9 @@ pub(super) fn toolkit_of(library: &Library) -> Option<&'static str> {
 
 /// Projects port their CUDA code name by name, in a header or with hipify, and new code brings new names.
 pub(super) fn unported(case: &Case, library: &Library, lead: &Lead) -> Option<Finding> {
-    let quote = &lead.clue.entry.quote;
-    let twin = quote.split_once("did you mean ").map(|(_, name)| name.trim_matches(['\'', '‘', '’', '?']));
-    let twin = twin.filter(|name| name.to_ascii_lowercase().starts_with("hip"));
-    let is_hip = twin.is_some() || reading::gpu_compiler(case, lead.clue) == Some(Vendor::Amd);
-    (library.kind == LibraryKind::Cuda && is_hip && is_absent(lead)).then_some(())?;
+    (library.kind == LibraryKind::Cuda && is_absent(lead)).then_some(())?;
+    let twin = reading::offered_name(lead.clue).filter(|name| name.to_ascii_lowercase().starts_with("hip"));
+    (twin.is_some() || reading::gpu_compiler(case, lead.clue) == Some(Vendor::Amd)).then_some(())?;
     let (name, twin) = (lead.name, twin.unwrap_or("its HIP twin"));
     let place = reading::place(lead.clue);
     let summary = format!("{place} is compiled for HIP, and uses CUDA's {name}, which nothing has ported.");

@@ -29,7 +29,7 @@ pub(super) fn of_nvcc(lead: &Lead, place: &str) -> Option<Finding> {
 /// The compiler finds the very name in another namespace or letter case, as another release of the library has it.
 pub(super) fn moved(lead: &Lead, place: &str) -> Option<Finding> {
     let CodeProblem::NoMember { owner, member } = reading::problem_of(lead.clue)? else { return None };
-    let offered = lead.clue.entry.quote.split_once("did you mean ")?.1.trim_matches(['\'', '‘', '’', '?']);
+    let offered = reading::offered_name(lead.clue)?;
     let root = owner.split("::").next()?;
     let is_moved = offered.starts_with(&format!("{root}::")) && offered.ends_with(&format!("::{member}"));
     (is_moved || offered.eq_ignore_ascii_case(member)).then_some(())?;

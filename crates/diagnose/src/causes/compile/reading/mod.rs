@@ -104,6 +104,11 @@ pub fn problem_of<'a>(clue: Clue<'a>) -> Option<&'a CodeProblem> {
     if let Event::Code(problem) = clue.event { Some(problem) } else { None }
 }
 
+/// The name that the compiler offers in place of one that it lacks.
+pub fn offered_name<'a>(clue: Clue<'a>) -> Option<&'a str> {
+    Some(clue.entry.quote.split_once("did you mean ")?.1.trim_matches(['\'', '‘', '’', '?']))
+}
+
 /// Whether it leaves out a type, as only C before C99 may.
 pub fn omits_type(problem: &CodeProblem) -> bool {
     let is_about_types = |warning: &str| matches!(warning, "implicit-int" | "declaration-missing-parameter-type");

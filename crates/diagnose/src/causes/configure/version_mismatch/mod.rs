@@ -10,8 +10,7 @@ use buildwhy_model::{
 
 use super::{at_hand, is_packaged};
 use crate::Case;
-use crate::advice::for_kernel_module;
-use crate::advice::is_at_hand;
+use crate::advice::{for_kernel_module, is_at_hand};
 use crate::causes::Cause;
 use crate::causes::clues::{Reach, around, grouped, is_vague};
 use crate::rank::with_quote;

@@ -11,14 +11,14 @@ const PYTHONS_OWN: &str = "argparse ast asyncio base64 cgi collections configpar
     pkgutil platform re shutil ssl subprocess sys sysconfig tarfile threading time types typing unittest urllib";
 
 pub fn name_missing(environment: &Environment, package: &str, name: &str, clue: Clue) -> Finding {
+    if is_in_every_release(package, name) {
+        return hollow(package, name);
+    }
     let (callers, is_import) = (python_packages(&clue.entry.related), clue.entry.mentions("ImportError"));
     let caller = callers.iter().copied().find(|caller| *caller != package);
     let user = caller.map_or_else(|| format!("the code that uses {name} (the traceback's last file)"), str::to_owned);
     let is_pythons = PYTHONS_OWN.split_whitespace().any(|own| own == package);
     let distribution = python_module(package).and_then(|module| module.pip).unwrap_or(package);
-    if !is_pythons && is_in_every_release(package, name) {
-        return hollow(package, name);
-    }
     let owner = if is_pythons { "Python" } else { package };
     let installed =
         environment.version(&owner.to_lowercase()).map_or(owner.to_owned(), |version| format!("{owner} {version}"));

@@ -76,8 +76,9 @@ pub(super) fn toolkit_libraries(environment: &Environment) -> String {
 
 /// `more` is what the link line lacks beside the stubs' folder.
 pub(super) fn toolkit_stub(library: &str, more: &[&str], environment: &Environment) -> Fix {
-    let folder = format!("-L{}/stubs", toolkit_libraries(environment));
-    let words = [&[folder.as_str()], more].concat();
+    let folder = format!("{}/stubs", toolkit_libraries(environment));
+    let flag = format!("-L{folder}");
+    let words = [&[flag.as_str()], more].concat();
     let advice = format!(
         "{library} comes with NVIDIA's driver. To link without one, use the toolkit's stub: {}. Keep the stubs out of \
          LD_LIBRARY_PATH.",
@@ -86,7 +87,7 @@ pub(super) fn toolkit_stub(library: &str, more: &[&str], environment: &Environme
     // Few Makefiles for nvcc read LDFLAGS, and every compiler driver reads this.
     let is_for_any_build = more.is_empty() && !is_at_hand(environment);
     Fix::new(advice).by(match is_for_any_build {
-        true => Remedy::search_path("LIBRARY_PATH", &folder[2..]),
+        true => Remedy::search_path("LIBRARY_PATH", folder),
         false => flags(environment, &[], &words),
     })
 }

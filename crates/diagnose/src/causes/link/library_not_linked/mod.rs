@@ -8,9 +8,7 @@ use std::path::PathBuf;
 
 use buildwhy_knowledge::{Library, LibraryKind};
 use buildwhy_model::words::{distinct, listed};
-use buildwhy_model::{
-    BuildSystem, CauseId, Change, Confidence, Environment, Finding, Fix, Remedy, Vendor, Wrapper, path,
-};
+use buildwhy_model::{BuildSystem, CauseId, Change, Confidence, Environment, Finding, Fix, Remedy, Wrapper, path};
 use buildwhy_project::project::Place;
 pub(super) use prediction::predict;
 pub(super) use proof::proven;
@@ -266,7 +264,7 @@ impl Facts {
         (!self.is_msvc && self.targets(environment).is_none()).then_some(())?;
         let library = self.absent.iter().filter_map(|it| it.known).find(|it| is_off_path(environment, it))?;
         let vendor = vendor_of(library)?;
-        let (root, below) = (environment.toolkit_root(vendor), if vendor == Vendor::Amd { "lib" } else { "lib64" });
+        let (root, below) = (environment.toolkit_root(vendor), vendor.library_folder());
         Some(format!(" Add -L{root}/{below} -Wl,-rpath,{root}/{below} too, unless the toolkit is the distribution's."))
     }
 

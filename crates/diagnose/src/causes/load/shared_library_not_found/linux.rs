@@ -114,7 +114,7 @@ pub(super) fn import_torch_first() -> Fix {
 fn toolkit_fixes(environment: &Environment, lack: &Lack, library: &Library, vendor: Vendor) -> Vec<Fix> {
     let (first, user) = (lack.names[0], lack.origin.name());
     let (toolkit, fact) = (vendor.toolkit(), environment.toolkit(vendor));
-    let folder = if vendor == Vendor::Amd { "lib" } else { "lib64" };
+    let folder = vendor.library_folder();
     let release = release_of(first);
     let installed = release.and_then(|release| environment.version(&release.toolkit.to_lowercase()));
     if let Some((release, installed)) = release.zip(installed).filter(|(wanted, has)| wanted.major != has.major()) {
